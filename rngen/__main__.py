@@ -1,0 +1,3 @@
+from rngen.cli.main import main
+
+main()

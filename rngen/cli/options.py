@@ -1,0 +1,31 @@
+"""Arguments and options that several commands share."""
+
+from pathlib import Path
+
+import click
+
+from rngen.kube.versions import NEWEST, OLDEST, parse_version
+
+PATH = click.Path(exists=True, allow_dash=True)
+"""A profile, a manifest file, a directory or `-`."""
+
+
+def _version(ctx: click.Context, param: click.Parameter, text: str | None) -> int | None:
+    try:
+        return parse_version(text) if text else None
+    except ValueError as problem:
+        raise click.BadParameter(str(problem)) from None
+
+
+kube_version_option = click.option(
+    "--kube-version",
+    "version",
+    metavar="VERSION",
+    callback=_version,
+    help=f"The cluster's version, 1.{OLDEST} to 1.{NEWEST}. Wins over a profile's kubernetesVersion.",
+)
+root_option = click.option(
+    "--root",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="A profile reads files only inside this directory. Default: its git work tree, else its own directory.",
+)

@@ -1,0 +1,32 @@
+"""Findings on standard error, and the one place where failures become exit codes."""
+
+import errno
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+import click
+
+from rngen.diagnostics.finding import CannotRunError, Finding, InputError
+from rngen.diagnostics.text import format_finding, tally
+
+FIX_THE_INPUT = 1
+COULD_NOT_RUN = 2
+
+
+def print_findings(findings: Iterable[Finding]) -> None:
+    click.echo("".join(f"{format_finding(finding)}\n" for finding in findings), err=True, nl=False)
+
+
+@contextmanager
+def error_boundary() -> Iterator[None]:
+    try:
+        yield
+    except InputError as problem:
+        print_findings(problem.findings)
+        click.echo(f"{tally(problem.findings)}.", err=True)
+        raise click.exceptions.Exit(FIX_THE_INPUT) from None
+    except (CannotRunError, OSError) as problem:
+        if isinstance(problem, OSError) and problem.errno == errno.EPIPE:
+            raise  # click ends quietly when the reader has gone
+        click.echo(f"{click.style('error', fg='red', bold=True)}: {problem}", err=True)
+        raise click.exceptions.Exit(COULD_NOT_RUN) from None

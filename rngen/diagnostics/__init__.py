@@ -1,0 +1,1 @@
+"""Findings, their places in source files, and the formats that report them."""

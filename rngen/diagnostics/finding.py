@@ -1,0 +1,54 @@
+"""What rngen tells a user about their input, and the two ways in which a command fails."""
+
+from collections.abc import Iterable
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class Severity(StrEnum):
+    ERROR = "error"
+    WARNING = "warning"
+    NOTE = "note"
+
+
+class Location(NamedTuple):
+    """A place in a file. Lines and columns count from 1."""
+
+    file: str
+    line: int = 1
+    column: int = 1
+    width: int = 1
+    excerpt: tuple[tuple[int, str], ...] = ()
+    """Numbered lines to show, ending with `line`. Empty where that would print a secret."""
+
+
+class Finding(NamedTuple):
+    rule: str
+    severity: Severity
+    message: str
+    fix: str
+    location: Location
+    why: str = ""
+    """What would happen in the cluster."""
+    related: Location | None = None
+    """The other half of a conflict, such as the first copy of a duplicate key."""
+
+
+def error(rule: str, message: str, fix: str, location: Location, related: Location | None = None) -> Finding:
+    return Finding(rule, Severity.ERROR, message, fix, location, related=related)
+
+
+def has_errors(findings: Iterable[Finding]) -> bool:
+    return any(finding.severity is Severity.ERROR for finding in findings)
+
+
+class InputError(Exception):
+    """The user has something to fix in the input. Exit code 1."""
+
+    def __init__(self, *findings: Finding) -> None:
+        super().__init__(*findings)
+        self.findings = findings
+
+
+class CannotRunError(Exception):
+    """The command could not do its work: a missing file or program, or a full disk. Exit code 2."""

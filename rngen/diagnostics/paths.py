@@ -1,0 +1,39 @@
+"""Paths into parsed YAML."""
+
+from typing import Any
+
+Json = dict[str, Any]
+DataPath = tuple[str | int, ...]
+
+
+def dig(data: Any, *path: str | int) -> Any:
+    """The value at a path, or None where the path leads nowhere."""
+    try:
+        for step in path:
+            data = data[step]
+    except (LookupError, TypeError):
+        return None
+    return data
+
+
+def without(data: Any, path: DataPath) -> Any:
+    """A copy that lacks the value at a path. Parsed data is shared, so it is never changed in place."""
+    step, *rest = path
+    copy = data.copy()
+    if rest:
+        copy[step] = without(data[step], tuple(rest))
+    else:
+        del copy[step]
+    return copy
+
+
+def dotted(path: DataPath, data: Any = None) -> str:
+    """A path as people write it. Given the data, list items go by their names: `containers[api].image`."""
+    text = ""
+    for step in path:
+        data = dig(data, step)
+        if isinstance(step, int):
+            text += f"[{dig(data, 'name') or step}]"
+        else:
+            text += f'["{step}"]' if "." in step else f".{step}"
+    return text.removeprefix(".")

@@ -1,0 +1,112 @@
+"""From a path in parsed YAML to a line and column. Nothing here runs until there is a finding."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+import yaml
+
+from rngen.diagnostics.finding import Location
+from rngen.diagnostics.paths import DataPath
+
+_LINE_BREAK = re.compile(r"\r\n|[\r\n\x85\u2028\u2029]")  # as libyaml counts them
+_SECRET = re.compile(r"""\bkind["']?\s*:\s*["']?Secret(List)?\b|\bSecret/|\bstringData\b""")
+
+Entry = tuple[yaml.Node | None, yaml.Node]
+"""A key, or None for a list item, and its value."""
+
+
+class Source:
+    """The text of one file, under the name that messages use for it."""
+
+    def __init__(self, name: str, text: str) -> None:
+        self.name = name
+        self.text = text
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return _LINE_BREAK.split(self.text)
+
+    @cached_property
+    def holds_secret(self) -> bool:
+        return _SECRET.search(self.text) is not None
+
+    def at(self, line: int, column: int = 1, width: int = 1) -> Location:
+        line = min(line, len(self.lines))
+        excerpt = () if self.holds_secret else ((line, self.lines[line - 1]),)
+        return Location(self.name, line, column, width, excerpt)
+
+
+class Document:
+    """One YAML document of a file: plain data, and the means to find any part of it again."""
+
+    def __init__(self, source: Source, data: Any, first_line: int = 0, last_line: int | None = None) -> None:
+        self.source = source
+        self.data = data
+        self._first_line = first_line
+        self._last_line = last_line
+        self._children: dict[int, dict[str | int, Entry]] = {}
+
+    def locate(self, path: DataPath, *, key: bool = False) -> Location:
+        """The scalar at a path, or the key of a map or list. A missing field points at its nearest parent."""
+        trail = list(self._walk(path))
+        key_node, node = trail[-1]
+        if key_node and (key or not _is_written_scalar(node)):
+            node = key_node
+        line = self._line(node)
+        column = node.start_mark.column
+        on_one_line = node.end_mark.line == node.start_mark.line
+        end = node.end_mark.column if on_one_line else len(self.source.lines[line - 1].rstrip())
+        # Only parents' keys are shown around the line: a neighbour may be a password.
+        parents = [self._line(name) for name, value in trail[:-1] if name and not getattr(value, "flow_style", False)]
+        shown = [] if self._text.holds_secret else sorted({*(n for n in parents[-2:] if n < line), line})
+        excerpt = tuple((number, self.source.lines[number - 1]) for number in shown)
+        return Location(self.source.name, line, column + 1, max(1, end - column), excerpt)
+
+    def node(self, path: DataPath) -> yaml.Node | None:
+        """The node at exactly this path. Its marks count from the document's first line."""
+        trail = list(self._walk(path))
+        return trail[-1][1] if len(trail) > len(path) else None
+
+    def _line(self, node: yaml.Node) -> int:
+        return min(self._first_line + int(node.start_mark.line) + 1, len(self.source.lines))
+
+    @cached_property
+    def _text(self) -> Source:
+        return Source(self.source.name, "\n".join(self.source.lines[self._first_line : self._last_line]) + "\n")
+
+    @cached_property
+    def _root(self) -> yaml.Node:
+        root: yaml.Node = next(yaml.compose_all(self._text.text, yaml.CBaseLoader))
+        return root
+
+    def _walk(self, path: DataPath) -> Iterator[Entry]:
+        entry: Entry | None = (None, self._root)
+        for step in (*path, None):
+            if entry is None:
+                return
+            yield entry
+            entry = None if step is None else self._entries(entry[1]).get(step)
+
+    def _entries(self, node: yaml.Node) -> dict[str | int, Entry]:
+        """A node's children. A list's items answer to their position and to their `name`."""
+        if (known := self._children.get(id(node))) is not None:
+            return known
+        entries: dict[str | int, Entry] = {}
+        if isinstance(node, yaml.MappingNode):
+            entries.update((key.value, (key, value)) for key, value in node.value)
+            if merge := entries.pop("<<", None):
+                for merged in merge[1].value if isinstance(merge[1], yaml.SequenceNode) else [merge[1]]:
+                    entries = self._entries(merged) | entries
+        elif isinstance(node, yaml.SequenceNode):
+            for position, item in enumerate(node.value):
+                entries[position] = (None, item)
+                if (name := self._entries(item).get("name")) and isinstance(name[1], yaml.ScalarNode):
+                    entries[name[1].value] = (None, item)
+        self._children[id(node)] = entries
+        return entries
+
+
+def _is_written_scalar(node: yaml.Node) -> bool:
+    return isinstance(node, yaml.ScalarNode) and bool(node.value or node.style)

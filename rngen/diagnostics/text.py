@@ -1,0 +1,55 @@
+"""Findings as a person reads them in a terminal."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from textwrap import wrap
+
+from click import style
+
+from rngen.diagnostics.finding import Finding, Location, Severity
+from rngen.diagnostics.wording import counted, listed
+
+_COLOURS = {Severity.ERROR: "red", Severity.WARNING: "yellow", Severity.NOTE: "cyan"}
+_WIDTH = 100
+
+
+def format_finding(finding: Finding) -> str:
+    """One finding, in colour. `click.echo` drops the colour when the output is not a terminal."""
+    colour = _COLOURS[finding.severity]
+    heading = style(f"{finding.severity}[{finding.rule}]", fg=colour, bold=True)
+    lines = [f"{heading}: {style(printable(finding.message), bold=True)}", *_place(finding.location, "-->", colour)]
+    if finding.related:
+        lines += _place(finding.related, ":::", "blue")
+    lines += _labelled(" why:", wrap(finding.why, _WIDTH - 6, break_on_hyphens=False, break_long_words=False))
+    lines += _labelled(" fix:", finding.fix.split("\n") if finding.fix else [])
+    lines += _labelled("more:", [f"rngen explain {finding.rule}"] if finding.why else [])
+    return "\n".join(lines) + "\n"
+
+
+def tally(findings: Iterable[Finding]) -> str:
+    """For example `2 errors and 1 note`."""
+    counts = Counter(finding.severity for finding in findings)
+    return listed(counted(counts[severity], severity) for severity in Severity if counts[severity]) or "No findings"
+
+
+def printable(text: str) -> str:
+    """Text from a user's file, unable to move the cursor or start a new line."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
+
+
+def _labelled(label: str, lines: list[str]) -> Iterator[str]:
+    for number, line in enumerate(lines):
+        yield f"{' ' * len(label) if number else style(label, bold=True)} {printable(line)}"
+
+
+def _place(location: Location, arrow: str, colour: str) -> Iterator[str]:
+    margin = " " * max(2, len(str(location.line)))
+    yield f"{margin}{arrow} {printable(location.file)}:{location.line}:{location.column}"
+    if not location.excerpt:
+        return
+    skipped = max(0, location.column - _WIDTH + 20)  # keeps the caret in view on a very long line
+    yield f"{margin} |"
+    for number, line in location.excerpt:
+        yield f"{number:>{len(margin)}} | {printable(line[skipped : skipped + 2 * _WIDTH])}".rstrip()
+    carets = style("^" * min(location.width, _WIDTH), fg=colour, bold=True)
+    yield f"{margin} | {' ' * (location.column - 1 - skipped)}{carets}"

@@ -1,0 +1,1 @@
+"""Reading and writing files and YAML, within stated limits."""

@@ -1,0 +1,66 @@
+"""Text files, read within a size limit and, for profiles, only inside the root."""
+
+import json
+import os
+import sys
+from pathlib import Path
+from typing import BinaryIO
+
+from rngen.diagnostics.finding import CannotRunError, InputError, Location, error
+from rngen.diagnostics.positions import Source
+from rngen.files.limits import MAX_FILE_BYTES
+
+STDIN = "-"
+
+
+def read_source(path: Path | str) -> Source:
+    """A file, or standard input for `-`, as text."""
+    if path == STDIN:
+        return decode("<stdin>", _read_limited("<stdin>", sys.stdin.buffer))
+    return decode(str(path), read_bytes(Path(path)))
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        with path.open("rb") as stream:
+            return _read_limited(str(path), stream)
+    except OSError as problem:
+        raise CannotRunError(f"cannot read {path}: {problem.strerror}") from None
+
+
+def decode(name: str, data: bytes) -> Source:
+    try:
+        return Source(name, data.decode(json.detect_encoding(data)))
+    except UnicodeDecodeError as problem:
+        place = Location(name, data.count(b"\n", 0, problem.start) + 1)
+        message = f"this line is not valid {problem.encoding.upper()} text"
+        raise InputError(error("encoding", message, "save the file as UTF-8", place)) from None
+
+
+def _read_limited(name: str, stream: BinaryIO) -> bytes:
+    data = bytearray()
+    while chunk := stream.read(2**16):
+        data += chunk
+        if len(data) > MAX_FILE_BYTES:
+            message = f"the file is larger than {MAX_FILE_BYTES // 2**20} MiB"
+            raise InputError(error("limit", message, "split it into smaller files", Location(name)))
+    return bytes(data)
+
+
+class Root:
+    """The directory outside which a profile may read nothing."""
+
+    def __init__(self, directory: Path) -> None:
+        self.directory = Path(os.path.realpath(directory))
+
+    @classmethod
+    def around(cls, path: Path) -> "Root":
+        """The git work tree that encloses a file, else the file's directory."""
+        directory = Path(os.path.realpath(path.parent))
+        work_trees = (parent for parent in (directory, *directory.parents) if (parent / ".git").exists())
+        return cls(next(work_trees, directory))
+
+    def holds(self, path: Path) -> bool:
+        """Whether a path, with its links followed, is inside the root and not among git's own files."""
+        real = Path(os.path.realpath(path))
+        return real.is_relative_to(self.directory) and ".git" not in real.parts[len(self.directory.parts) :]

@@ -1,0 +1,57 @@
+"""What an unquoted YAML scalar means: to kubectl, and in a profile."""
+
+import math
+import re
+from functools import lru_cache
+
+Scalar = str | int | float | bool | None
+
+_WORDS: dict[str, Scalar] = {
+    spelling: value
+    for words, value in (("y yes on true", True), ("n no off false", False), ("~ null", None))
+    for word in words.split()
+    for spelling in (word, word.title(), word.upper())
+}
+_WORDS[""] = None
+_INTEGER = re.compile(r"[-+]?(0[xX][0-9a-fA-F]+|0[oO]?[0-7]+|0[bB][01]+|0|[1-9][0-9]*)")
+_OLD_OCTAL = re.compile(r"[-+]?0[0-7]+")
+_FLOAT = re.compile(r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?")
+_LONGEST_NUMBER = 100
+
+
+@lru_cache(maxsize=4096)
+def as_kubectl_reads(text: str) -> Scalar:
+    """YAML 1.1 as go-yaml has it: `y` is true, `1e3` and `089` are numbers, and `12:30` and dates are text."""
+    if text in _WORDS:
+        return _WORDS[text]
+    if text[0] not in "+-.0123456789" or len(text) > _LONGEST_NUMBER:
+        return text
+    digits = text.replace("_", "")
+    if _INTEGER.fullmatch(digits):
+        return int(digits, 8 if _OLD_OCTAL.fullmatch(digits) else 0)
+    if _FLOAT.fullmatch(digits) and math.isfinite(number := float(digits)):
+        return int(number) if number.is_integer() and abs(number) < 2**63 else number
+    return text
+
+
+class Unquoted(str):
+    """A scalar such as `1.10`, `089` or `no`. It is text in a text field, and a number or boolean elsewhere."""
+
+    __slots__ = ()
+
+    @property
+    def value(self) -> Scalar:
+        return as_kubectl_reads(str(self))
+
+
+@lru_cache(maxsize=4096)
+def as_typed(text: str) -> Scalar:
+    """A scalar that can still give its spelling: a number or boolean only where `spelled` restores the text."""
+    value = as_kubectl_reads(text)
+    if value is None or (not isinstance(value, float) and spelled(value) == text):
+        return value
+    return Unquoted(text)
+
+
+def spelled(value: Scalar) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)

@@ -1,0 +1,32 @@
+"""Files that are written whole or not at all."""
+
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+
+from rngen.diagnostics.finding import CannotRunError
+
+STAGING_SUFFIX = ".rngen-tmp"
+
+
+def write_files(files: Mapping[Path, bytes]) -> None:
+    """Write every file beside its place, then move them all in, in order.
+
+    A full disk leaves all of them as they were. A kill leaves each one either old or new.
+    """
+    staged = {path: path.with_name(f".{path.name}{STAGING_SUFFIX}") for path in files}
+    path = None
+    try:
+        for path, staging in staged.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            staging.unlink(missing_ok=True)  # left by a killed run, or planted as a link
+            with staging.open("xb") as stream:
+                stream.write(files[path])
+            if path.exists():
+                shutil.copymode(path, staging)
+        for path, staging in staged.items():
+            staging.replace(path)
+    except OSError as problem:
+        for staging in filter(Path.is_file, staged.values()):
+            staging.unlink()
+        raise CannotRunError(f"cannot write {path}: {problem.strerror}") from None

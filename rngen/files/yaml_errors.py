@@ -1,0 +1,48 @@
+"""libyaml's syntax errors, retold with their usual cause."""
+
+import re
+
+import yaml
+
+from rngen.diagnostics.finding import Finding, error
+from rngen.diagnostics.positions import Source
+
+# Looked for on the line that libyaml stopped at, and on the one before.
+_CAUSES_IN_LINE = (
+    (r"^ *\t", "this line is indented with a tab", "indent with spaces; YAML allows no tabs there"),
+    (r"^ *[\xa0\u2000-\u200b\u3000]", "this line is indented with a non-breaking space", "retype its indentation"),
+    (r"^(<{7}|={7}|>{7})", "the file has a merge conflict", "resolve the conflict and remove its markers"),
+    (r"^\s*```", "this line is a Markdown code fence", "remove it"),
+    (r"\{\{", "this is a template, not YAML", "render it first (`helm template`), or quote text that holds `{{`"),
+)
+_FIXES = {
+    "mapping values are not allowed": "check this line's indentation, or quote a value that holds `: `",
+    "could not find expected ':'": "write `key: value`, with a space after the colon",
+    "did not find expected key": "indent this line like the other keys of its map",
+    "did not find expected '-'": "indent this line like the other items of its list",
+    "did not find expected ','": "close the bracket, or quote a value that holds `{`, `[` or `,`",
+    "unexpected end of stream": "close the quote",
+    "unknown escape character": "use single quotes around text with backslashes",
+    "cannot start any token": "quote a value that starts with `%`, `@` or a backtick",
+    "alphabetic or numeric character": "quote a value that starts with `*` or `&`",
+}
+
+
+def explain_syntax_error(source: Source, problem: yaml.YAMLError) -> Finding:
+    if isinstance(problem, yaml.reader.ReaderError):
+        line = source.text.encode()[: problem.position].count(b"\n") + 1
+        message = "this line holds a control character"
+        return error("yaml-syntax", message, "remove it, or escape it in double quotes", source.at(line))
+    assert isinstance(problem, yaml.MarkedYAMLError)
+    complaint = problem.problem or ""
+    # For something left open, the place where it began says more than the place where libyaml gave up.
+    left_open = "expected ':'" in complaint or "end of stream" in complaint
+    mark = problem.context_mark if left_open else problem.problem_mark
+    assert mark is not None
+    location = source.at(mark.line + 1, mark.column + 1)
+    for line in (location.line, max(1, location.line - 1)):
+        for pattern, message, fix in _CAUSES_IN_LINE:
+            if found := re.search(pattern, source.lines[line - 1]):
+                return error("yaml-syntax", message, fix, source.at(line, found.end()))
+    fix = next((fix for words, fix in _FIXES.items() if words in complaint), "correct the YAML at this place")
+    return error("yaml-syntax", f"this is not valid YAML: {complaint}", fix, location)

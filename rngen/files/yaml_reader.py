@@ -1,0 +1,174 @@
+"""YAML to plain data, from PyYAML's event stream.
+
+Building from events is several times quicker than PyYAML's constructor. It also lets rngen report duplicate keys,
+stop at its limits before memory is spent, and decide what an unquoted scalar means.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import yaml
+from yaml.events import (
+    AliasEvent,
+    DocumentStartEvent,
+    MappingEndEvent,
+    MappingStartEvent,
+    ScalarEvent,
+    SequenceEndEvent,
+    SequenceStartEvent,
+)
+
+from rngen.diagnostics.finding import Finding, InputError, Location, error
+from rngen.diagnostics.paths import Json
+from rngen.diagnostics.positions import Document, Source
+from rngen.diagnostics.wording import described
+from rngen.files.limits import MAX_ALIASED_VALUES, MAX_NESTING
+from rngen.files.scalars import Scalar, as_kubectl_reads, as_typed, spelled
+from rngen.files.yaml_errors import explain_syntax_error
+
+_STANDARD_TAG = "tag:yaml.org,2002:"
+_TEXT_TAGS = {"!", *(_STANDARD_TAG + name for name in ("str", "binary", "timestamp"))}
+_TYPED_TAGS = {_STANDARD_TAG + name for name in ("int", "float", "bool", "null")}
+_CHARACTERS_PER_VALUE = 32  # long text counts as several values when an alias repeats it
+
+
+def read_manifests(source: Source) -> list[Document]:
+    """The documents of a file as kubectl reads them. A field set to null is absent, as it is to the API server."""
+    return _Reader(source, as_kubectl_reads, for_kubectl=True).read()
+
+
+def read_authored(source: Source) -> list[Document]:
+    """The documents of a profile or scenario. Keys are text, nulls stay, and scalars keep their spelling."""
+    return _Reader(source, as_typed, for_kubectl=False).read()
+
+
+class _Reader:
+    def __init__(self, source: Source, resolve: Callable[[str], Scalar], *, for_kubectl: bool) -> None:
+        self._source = source
+        self._resolve = resolve
+        self._for_kubectl = for_kubectl
+        self._next: Callable[[], Any] = yaml.CBaseLoader(source.text).get_event
+        self._anchors: dict[str, tuple[Any, int, int]] = {}
+        self._sizes: dict[int, tuple[Any, int, int]] = {}
+        self._aliased = 0
+        self._findings: list[Finding] = []
+
+    def read(self) -> list[Document]:
+        try:
+            documents = [document for document in self._documents() if document.data is not None]
+        except yaml.YAMLError as problem:
+            raise InputError(*self._findings, explain_syntax_error(self._source, problem)) from None
+        if self._findings:
+            raise InputError(*self._findings)
+        return documents
+
+    def _documents(self) -> Iterator[Document]:
+        self._next()
+        while type(start := self._next()) is DocumentStartEvent:
+            self._anchors.clear()
+            data = self._value(self._next(), 0)
+            end = self._next().start_mark
+            yield Document(self._source, data, start.start_mark.line, end.line + bool(end.column))  # type: ignore[union-attr]
+
+    def _value(self, event: Any, depth: int) -> Any:
+        kind = type(event)
+        value: Any
+        if kind is ScalarEvent:
+            value = self._tagged(event) if event.tag else event.value if event.style else self._resolve(event.value)
+        elif kind is AliasEvent:
+            return self._alias(event, depth)
+        elif depth >= MAX_NESTING:
+            raise self._too_deep(event)
+        elif kind is MappingStartEvent:
+            value = self._mapping(depth + 1)
+        else:
+            assert kind is SequenceStartEvent
+            value = []
+            while type(item := self._next()) is not SequenceEndEvent:
+                value.append(self._value(item, depth + 1))
+        if event.anchor:
+            self._anchors[event.anchor] = self._measured(value)
+        return value
+
+    def _mapping(self, depth: int) -> Json:
+        mapping: Json = {}
+        key_events: dict[str, Any] = {}
+        while type(event := self._next()) is not MappingEndEvent:
+            key = self._key(event, depth)
+            value = self._value(self._next(), depth)
+            if key == "<<" and not getattr(event, "style", None):
+                self._merge(mapping, value, event)
+                continue
+            if key in key_events:
+                self._duplicate(key, event, key_events[key])
+            key_events[key] = event
+            if value is None and self._for_kubectl:
+                mapping.pop(key, None)
+            else:
+                mapping[key] = value
+        return mapping
+
+    def _key(self, event: Any, depth: int) -> str:
+        if type(event) is ScalarEvent and not self._for_kubectl and not event.anchor:
+            return event.value
+        key = self._value(event, depth)
+        if type(key) is str:
+            return key
+        if isinstance(key, dict | list):
+            fix = "quote text that starts with `{` or `[`; render a Helm chart first, with `helm template`"
+            raise self._refuse("yaml-syntax", "a map or list stands where a key belongs", fix, event)
+        return spelled(key)
+
+    def _merge(self, mapping: Json, value: Any, event: Any) -> None:
+        for merged in value if isinstance(value, list) else [value]:
+            if not isinstance(merged, dict):
+                raise self._refuse("yaml-syntax", "`<<` merges only maps", "point it at a map: `<<: *name`", event)
+            for key, item in merged.items():
+                mapping.setdefault(key, item)
+
+    def _tagged(self, event: Any) -> Scalar:
+        if event.tag in _TYPED_TAGS:
+            return as_kubectl_reads(event.value)
+        if event.tag not in _TEXT_TAGS:
+            message = "a value starts with `!`, which YAML reads as a tag"
+            self._findings.append(error("yaml-syntax", message, "put the value in quotes", self._at(event)))
+        return str(event.value)
+
+    def _alias(self, event: Any, depth: int) -> Any:
+        if event.anchor not in self._anchors:
+            message = "this alias names no anchor that is complete at this point"
+            fix = "define the anchor earlier and outside itself, or quote text that starts with `*`"
+            raise self._refuse("yaml-syntax", message, fix, event)
+        value, size, height = self._anchors[event.anchor]
+        self._aliased += size
+        if self._aliased > MAX_ALIASED_VALUES:
+            message = f"aliases expand to more than {MAX_ALIASED_VALUES:,} values"
+            raise self._refuse("limit", message, "use fewer aliases of aliases", event)
+        if depth + height > MAX_NESTING:
+            raise self._too_deep(event)
+        return value
+
+    def _measured(self, value: Any) -> tuple[Any, int, int]:
+        """A value, how many values it expands to, and how deep it goes."""
+        if not isinstance(value, dict | list):
+            return value, 1 + len(str(value)) // _CHARACTERS_PER_VALUE, 0
+        if id(value) not in self._sizes:
+            parts = [self._measured(part) for part in ([*value, *value.values()] if isinstance(value, dict) else value)]
+            height = max((part[2] for part in parts), default=0)
+            self._sizes[id(value)] = value, 1 + sum(part[1] for part in parts), 1 + height
+        return self._sizes[id(value)]
+
+    def _duplicate(self, key: str, second: Any, first: Any) -> None:
+        message = f"{described(key)} appears twice, here and on line {first.start_mark.line + 1}"
+        fix = "keep one, or join their contents; if these are two objects, put `---` between them"
+        self._findings.append(error("duplicate-key", message, fix, self._at(second), self._at(first)))
+
+    def _too_deep(self, event: Any) -> InputError:
+        return self._refuse("limit", f"the YAML is nested more than {MAX_NESTING} levels deep", "flatten it", event)
+
+    def _refuse(self, rule: str, message: str, fix: str, event: Any) -> InputError:
+        return InputError(*self._findings, error(rule, message, fix, self._at(event)))
+
+    def _at(self, event: Any) -> Location:
+        start, end = event.start_mark, event.end_mark
+        return self._source.at(start.line + 1, start.column + 1, max(1, end.column - start.column))

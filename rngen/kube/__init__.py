@@ -1,0 +1,1 @@
+"""Kubernetes itself: quantities, selectors, objects, schemas and the HPA controller."""

@@ -1,0 +1,127 @@
+"""HorizontalPodAutoscalers of every version and KEDA ScaledObjects, seen alike."""
+
+from typing import Any, NamedTuple
+
+from rngen.diagnostics.paths import DataPath, Json, dig
+from rngen.kube.keda import HPA_NAME_PREFIX, RESOURCE_TRIGGERS, SCALERS, Scaler
+from rngen.kube.manifest import Manifest
+from rngen.kube.quantities import is_quantity, milli
+
+AUTOSCALER_KINDS = ("HorizontalPodAutoscaler", "ScaledObject")
+DEFAULT_CPU_TARGET = 80
+METRIC_SOURCES = {
+    "Resource": "resource",
+    "ContainerResource": "containerResource",
+    "Pods": "pods",
+    "Object": "object",
+    "External": "external",
+}
+TARGET_FIELDS = {"Utilization": "averageUtilization", "AverageValue": "averageValue", "Value": "value"}
+V2BETA1_TARGET_FIELDS = {
+    "targetAverageUtilization": "Utilization",
+    "targetAverageValue": "AverageValue",
+    "averageValue": "AverageValue",
+    "targetValue": "Value",
+}
+KEDA_HPA_CONFIG = ("spec", "advanced", "horizontalPodAutoscalerConfig")
+
+
+class Metric(NamedTuple):
+    type: str
+    """One of METRIC_SOURCES. A KEDA trigger has the type of the metric that KEDA makes of it."""
+    name: str
+    """`cpu`, `memory`, the metric's name, or the trigger's name or type."""
+    target_type: str
+    target: int | None
+    """A percentage for Utilization, else thousandths. None where it is missing or rngen cannot tell."""
+    path: DataPath
+    target_path: DataPath
+    container: str | None = None
+    trigger: Json | None = None
+
+
+class Autoscaler:
+    __slots__ = (
+        "behavior",
+        "behavior_path",
+        "is_keda",
+        "manifest",
+        "max_path",
+        "max_replicas",
+        "metrics",
+        "min_path",
+        "min_replicas",
+        "target_kind",
+        "target_name",
+    )
+
+    def __init__(self, manifest: Manifest) -> None:
+        spec = manifest.spec
+        self.manifest = manifest
+        self.is_keda = manifest.kind == "ScaledObject"
+        self.target_kind: str = dig(spec, "scaleTargetRef", "kind") or "Deployment"
+        self.target_name: str = dig(spec, "scaleTargetRef", "name") or ""
+        low, high = ("minReplicaCount", "maxReplicaCount") if self.is_keda else ("minReplicas", "maxReplicas")
+        self.min_path: DataPath = ("spec", low)
+        self.max_path: DataPath = ("spec", high)
+        self.min_replicas: int = spec.get(low, 0 if self.is_keda else 1)
+        self.max_replicas: int = spec[high] if high in spec else 100 if self.is_keda else self.min_replicas
+        self.behavior_path: DataPath = (*KEDA_HPA_CONFIG, "behavior") if self.is_keda else ("spec", "behavior")
+        self.behavior: Json | None = dig(manifest.data, *self.behavior_path)
+        """As written. None and `{}` differ: they take different paths through the controller."""
+        if self.is_keda:
+            self.metrics = [_trigger_metric(*entry) for entry in enumerate(spec.get("triggers", ()))]
+        else:
+            self.metrics = [_metric(*entry) for entry in enumerate(spec.get("metrics", ()))] or [_only_cpu(manifest)]
+
+    @property
+    def hpa_name(self) -> str:
+        """The name of the HPA in the cluster, which KEDA creates for a ScaledObject."""
+        if not self.is_keda:
+            return self.manifest.name
+        return dig(self.manifest.data, *KEDA_HPA_CONFIG, "name") or HPA_NAME_PREFIX + self.manifest.name
+
+
+def _only_cpu(manifest: Manifest) -> Metric:
+    """The one metric of an autoscaling/v1 HPA, or of a later one that lists none."""
+    path = ("spec", "targetCPUUtilizationPercentage" if manifest.api_version == "autoscaling/v1" else "metrics")
+    target = manifest.spec.get("targetCPUUtilizationPercentage", DEFAULT_CPU_TARGET)
+    return Metric("Resource", "cpu", "Utilization", target, path, path)
+
+
+def _metric(position: int, spec: Json) -> Metric:
+    path = ("spec", "metrics", position)
+    field = METRIC_SOURCES.get(spec.get("type", ""), "")
+    source = spec.get(field, {})
+    # The controller goes by the field that is set, not by `target.type`.
+    written = [(kind, ("target", key)) for kind, key in TARGET_FIELDS.items() if key in source.get("target", ())]
+    old = [(kind, (key,)) for key, kind in V2BETA1_TARGET_FIELDS.items() if key in source]
+    target_type, steps = (*written, *old, ("", ("target",)))[0]
+    name = source.get("name") or dig(source, "metric", "name") or source.get("metricName", "")
+    target = _target(target_type, dig(source, *steps))
+    return Metric(
+        spec.get("type", ""), name, target_type, target, path, (*path, field, *steps), source.get("container")
+    )
+
+
+def _trigger_metric(position: int, trigger: Json) -> Metric:
+    path = ("spec", "triggers", position)
+    kind, metadata = trigger.get("type", ""), trigger.get("metadata", {})
+    scaler = SCALERS.get(kind, Scaler(()))
+    keys = [key for key in scaler.target_keys if key in metadata] or scaler.target_keys
+    written = metadata.get(keys[0], scaler.default_target) if keys else scaler.default_target
+    target_path: DataPath = (*path, "metadata", *keys[:1])
+    if kind in RESOURCE_TRIGGERS:
+        container = metadata.get("containerName")
+        target_type = trigger.get("metricType") or metadata.get("type", "")
+        source, name = "ContainerResource" if container else "Resource", kind
+    else:
+        container, target_type = None, trigger.get("metricType", "AverageValue")
+        source, name = "External", trigger.get("name", kind)
+    return Metric(source, name, target_type, _target(target_type, written), path, target_path, container, trigger)
+
+
+def _target(target_type: str, written: Any) -> int | None:
+    if not isinstance(written, str | int | float) or not is_quantity(written):
+        return None
+    return milli(written) // 1000 if target_type == "Utilization" else milli(written)

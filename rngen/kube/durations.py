@@ -1,0 +1,39 @@
+"""Durations as people type them: `90`, `90s`, `5min`, `1h30m` or `7d`."""
+
+import re
+
+_UNITS = {
+    spelling: seconds
+    for spellings, seconds in (
+        ("s sec secs second seconds", 1),
+        ("m min mins minute minutes", 60),
+        ("h hr hrs hour hours", 3600),
+        ("d day days", 86400),
+        ("w week weeks", 604800),
+    )
+    for spelling in spellings.split()
+}
+_PART = r"([0-9]{1,12}(?:\.[0-9]{1,9})?) *([a-z]+) *"
+
+
+def parse_duration(duration: str | int) -> int:
+    """Whole seconds. A bare number is seconds. Raises ValueError on anything else."""
+    text = str(duration).strip().lower()
+    if text[-1:].isdigit() and not re.search("[a-z]", text):
+        text += "s"
+    parts = re.findall(_PART, text) if re.fullmatch(f"(?:{_PART})+", text) else []
+    if not parts or any(unit not in _UNITS for _, unit in parts):
+        raise ValueError(f"not a duration: {duration}")
+    seconds = round(sum(float(number) * _UNITS[unit] for number, unit in parts), 6)
+    if seconds != int(seconds):
+        raise ValueError(f"not a whole number of seconds: {duration}")
+    return int(seconds)
+
+
+def format_duration(seconds: int) -> str:
+    """For example `45s`, `2m` or `1h30m`."""
+    text = ""
+    for unit in "dhms":
+        count, seconds = divmod(seconds, _UNITS[unit])
+        text += f"{count}{unit}" if count else ""
+    return text or "0s"

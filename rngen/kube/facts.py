@@ -1,0 +1,33 @@
+"""What only a profile knows. It travels beside the objects; plain manifests have the empty defaults."""
+
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import Any, NamedTuple
+
+_EMPTY: Mapping[str, Any] = MappingProxyType({})
+
+
+class WorkloadFacts(NamedTuple):
+    """Shared by every object that one of a profile's workloads renders."""
+
+    name: str = ""
+    archetypes: tuple[str, ...] = ()
+    """The workload's archetype, then those that it extends."""
+    startup_seconds: int | None = None
+    drain_seconds: int | None = None
+    connections: Mapping[str, int] = _EMPTY
+    """Pool size per pod, by dependency."""
+    waivers: Mapping[str, str] = _EMPTY
+    """Reason by rule."""
+
+
+class ProfileFacts(NamedTuple):
+    quota: Mapping[str, str] = _EMPTY
+    """As a ResourceQuota's `spec.hard`."""
+    max_connections: Mapping[str, int] = _EMPTY
+    """By dependency."""
+    waivers: Mapping[str, str] = _EMPTY
+
+
+NO_WORKLOAD_FACTS = WorkloadFacts()
+NO_PROFILE_FACTS = ProfileFacts()

@@ -1,0 +1,27 @@
+"""The KEDA scalers whose metadata rngen knows, as of KEDA 2.20."""
+
+from typing import NamedTuple
+
+HPA_NAME_PREFIX = "keda-hpa-"
+TRANSFER_OWNERSHIP = "scaledobject.keda.sh/transfer-hpa-ownership"
+RESOURCE_TRIGGERS = ("cpu", "memory")
+
+
+class Scaler(NamedTuple):
+    required: tuple[str, ...]
+    target_keys: tuple[str, ...] = ()
+    """The metadata that holds the value per pod, current spelling first."""
+    default_target: str | None = None
+    activation_key: str | None = None
+
+
+SCALERS = {
+    "cpu": Scaler(("value",), ("value",)),
+    "memory": Scaler(("value",), ("value",)),
+    "cron": Scaler(("timezone", "start", "end", "desiredReplicas"), default_target="1"),
+    "rabbitmq": Scaler(("queueName",), ("value", "queueLength"), "20", "activationValue"),
+    "redis": Scaler(("listName",), ("listLength",), "5", "activationListLength"),
+    "aws-sqs-queue": Scaler(("queueURL", "awsRegion"), ("queueLength",), "5", "activationQueueLength"),
+    "kafka": Scaler(("bootstrapServers", "consumerGroup"), ("lagThreshold",), "10", "activationLagThreshold"),
+    "prometheus": Scaler(("serverAddress", "query", "threshold"), ("threshold",), None, "activationThreshold"),
+}

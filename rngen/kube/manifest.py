@@ -1,0 +1,91 @@
+"""One Kubernetes object, and the way back to the file that it came from."""
+
+from typing import Any, NamedTuple, Protocol
+
+from rngen.diagnostics.finding import Location
+from rngen.diagnostics.paths import DataPath, Json, dotted
+from rngen.diagnostics.positions import Document
+from rngen.files.yaml_writer import flow
+from rngen.kube.facts import NO_WORKLOAD_FACTS, WorkloadFacts
+
+
+class Edit(NamedTuple):
+    """Set the value at a path, or with None delete it."""
+
+    path: DataPath
+    value: Any = None
+
+
+class Origin(Protocol):
+    """Turns paths in an object into places and words in the file that a person edits.
+
+    A profile's origin also takes the paths of a workload's facts, such as `("connections", NAME)`. With no manifest,
+    paths start at the top of the profile, such as `("quota", "pods")`.
+    """
+
+    def locate(self, manifest: "Manifest | None", path: DataPath, *, key: bool = False) -> Location: ...
+
+    def spell(self, manifest: "Manifest | None", edit: Edit) -> str: ...
+
+
+class Manifest:
+    """An object with a text `apiVersion` and `kind`, and a map as `metadata`. `data` is shared: never change it."""
+
+    __slots__ = ("data", "facts", "kind", "name", "namespace", "origin")
+
+    def __init__(self, data: Json, origin: Origin, facts: WorkloadFacts = NO_WORKLOAD_FACTS) -> None:
+        self.data = data
+        self.origin = origin
+        self.facts = facts
+        self.kind: str = data["kind"]
+        self.name: str = data["metadata"].get("name", "")
+        self.namespace: str = data["metadata"].get("namespace", "")
+
+    @property
+    def api_version(self) -> str:
+        return str(self.data["apiVersion"])
+
+    @property
+    def group(self) -> str:
+        return self.api_version.rpartition("/")[0]
+
+    @property
+    def spec(self) -> Json:
+        spec: Json = self.data.get("spec", {})
+        return spec
+
+    @property
+    def annotations(self) -> dict[str, str]:
+        annotations: dict[str, str] = self.data["metadata"].get("annotations", {})
+        return annotations
+
+    def __str__(self) -> str:
+        return f"{self.kind} `{self.name}`"
+
+
+class FileOrigin(NamedTuple):
+    """An object in a manifest file. `prefix` leads to it inside a List."""
+
+    document: Document
+    prefix: DataPath = ()
+
+    def locate(self, manifest: Manifest | None, path: DataPath, *, key: bool = False) -> Location:
+        return self.document.locate(self.prefix + path, key=key)
+
+    def spell(self, manifest: Manifest | None, edit: Edit) -> str:
+        existing = len(edit.path) - 1
+        while existing > 0 and self.document.node(self.prefix + edit.path[:existing]) is None:
+            existing -= 1
+        return spell_edit(edit, existing, manifest.data if manifest else None)
+
+
+def spell_edit(edit: Edit, existing: int, data: Any = None, *, delete: bool = True) -> str:
+    """An edit in words. The first `existing` steps of its path are in the file; the rest can be pasted there."""
+    if edit.value is None and delete:
+        return f"delete `{dotted(edit.path, data)}`"
+    value = edit.value
+    for step in reversed(edit.path[existing + 1 :]):
+        value = [value] if isinstance(step, int) else {step: value}
+    step = edit.path[existing]
+    text = f"- {flow(value)}" if isinstance(step, int) else flow({step: value})[1:-1]
+    return f"under `{dotted(edit.path[:existing], data)}`, write `{text}`" if existing else f"write `{text}`"

@@ -1,0 +1,59 @@
+"""The objects in YAML documents, with Lists opened."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from rngen.diagnostics.finding import Finding, error
+from rngen.diagnostics.paths import DataPath
+from rngen.diagnostics.positions import Document
+from rngen.kube.manifest import FileOrigin, Manifest
+
+_IDENTITY = ("apiVersion", "kind")
+
+
+def looks_like_object(data: Any) -> bool:
+    if isinstance(data, list):
+        return any(map(looks_like_object, data))
+    return isinstance(data, dict) and ("kind" in data or ("apiVersion" in data and "metadata" in data))
+
+
+def find_objects(documents: Iterable[Document]) -> tuple[list[Manifest], list[Finding]]:
+    """The objects as they are written, not yet validated, and a finding for each document that is not one."""
+    manifests, findings = [], []
+    for document in documents:
+        for prefix, data in _items(document.data, ()):
+            if fault := identity_fault(data):
+                path, message = fault
+                fix = "give every object an `apiVersion`, a `kind` and a `metadata.name`, all as text"
+                findings.append(error("not-an-object", message, fix, document.locate(prefix + path)))
+            else:
+                manifests.append(Manifest(data, FileOrigin(document, prefix)))
+    return manifests, findings
+
+
+def identity_fault(data: Any) -> tuple[DataPath, str] | None:
+    """Why this data cannot be a Manifest."""
+    if not isinstance(data, dict):
+        return (), "this document is not a Kubernetes object"
+    for key in _IDENTITY:
+        if not isinstance(data.get(key), str):
+            return (key,), f"this object has no `{key}`"
+    if not isinstance(metadata := data.get("metadata"), dict):
+        return ("metadata",), f"this {data['kind']} has no `metadata`"
+    for key in ("name", "namespace"):
+        if not isinstance(metadata.get(key, ""), str):
+            return ("metadata", key), f"the {key} of this {data['kind']} is not text; put it in quotes"
+    return None
+
+
+def _items(data: Any, prefix: DataPath) -> Iterator[tuple[DataPath, Any]]:
+    if isinstance(data, list):
+        for position, item in enumerate(data):
+            yield from _items(item, (*prefix, position))
+    elif isinstance(data, dict) and str(data.get("kind")).endswith("List") and "spec" not in data:
+        # The API server leaves the kind out of the items of a typed list, such as a DeploymentList.
+        implied = {"apiVersion": data.get("apiVersion"), "kind": data["kind"].removesuffix("List")}
+        for path, item in _items(data.get("items", []), (*prefix, "items")):
+            yield path, implied | item if implied["kind"] and isinstance(item, dict) else item
+    else:
+        yield prefix, data

@@ -1,0 +1,83 @@
+"""Kubernetes quantities, read and written as apimachinery does."""
+
+import math
+import re
+from fractions import Fraction
+from functools import lru_cache
+
+Quantity = str | int | float
+
+_DECIMAL = {"n": -9, "u": -6, "m": -3, "": 0, "k": 3, "M": 6, "G": 9, "T": 12, "P": 15, "E": 18}
+_DECIMAL_SUFFIX = {exponent: suffix for suffix, exponent in _DECIMAL.items()}
+_BINARY = ("", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei")
+_NUMBER = r"[+-]?(?:[0-9]{1,30}(?:\.[0-9]{0,30})?|\.[0-9]{1,30})"
+QUANTITY_PATTERN = rf"^({_NUMBER})([KMGTPE]i|[numkMGTPE]?|[eE][+-]?[0-9]{{1,2}})$"
+_QUANTITY = re.compile(QUANTITY_PATTERN)
+_NANO = 10**9
+
+
+def _split(quantity: Quantity) -> tuple[Fraction, str]:
+    found = _QUANTITY.fullmatch(str(quantity))
+    if not found:
+        raise ValueError(f"not a quantity: {quantity}")
+    number, suffix = Fraction(found[1]), found[2]
+    if suffix.endswith("i"):
+        value = min(number * 1024 ** _BINARY.index(suffix), Fraction(2**63 - 1))
+    else:
+        value = number * Fraction(10) ** (_DECIMAL[suffix] if suffix in _DECIMAL else int(suffix[1:]))
+    return Fraction(math.ceil(abs(value) * _NANO), _NANO if value >= 0 else -_NANO), suffix
+
+
+def is_quantity(quantity: Quantity) -> bool:
+    return _QUANTITY.fullmatch(str(quantity)) is not None
+
+
+@lru_cache(maxsize=1024)
+def milli(quantity: Quantity) -> int:
+    """A quantity in thousandths, rounded up. Raises ValueError on anything else."""
+    return math.ceil(_split(quantity)[0] * 1000)
+
+
+@lru_cache(maxsize=1024)
+def canonical(quantity: Quantity) -> str:
+    """The spelling that the API server stores: `0.5` is `500m`, and `1024Mi` is `1Gi`."""
+    value, suffix = _split(quantity)
+    if not value:
+        return "0"
+    if suffix.endswith("i") and value.denominator == 1 and abs(value) >= 1024:
+        power = max(power for power in range(len(_BINARY)) if value % 1024**power == 0)
+        return f"{value // 1024**power}{_BINARY[power]}"
+    as_exponent = suffix not in _DECIMAL and not suffix.endswith("i")
+    digits, exponent = int(value * _NANO), -9
+    while digits % 1000 == 0 and (as_exponent or exponent < _DECIMAL["E"]):
+        digits, exponent = digits // 1000, exponent + 3
+    return f"{digits}e{exponent}" if as_exponent and exponent else f"{digits}{_DECIMAL_SUFFIX[exponent]}"
+
+
+def format_cpu(millicores: int) -> str:
+    """For a message: `360m`, `2` or `16.5`."""
+    return f"{millicores}m" if 0 < millicores < 1000 else f"{millicores / 1000:.3f}".rstrip("0").removesuffix(".")
+
+
+def format_memory(byte_count: int) -> str:
+    """For a message, to one decimal: `512Mi` or `15.9Gi`."""
+    power = max((power for power in range(len(_BINARY)) if byte_count >= 1024**power), default=0)
+    return f"{byte_count / 1024**power:.1f}".removesuffix(".0") + _BINARY[power]
+
+
+def quantity_fix(text: str) -> str:
+    """What to write in place of something that is not a quantity, such as `512MB` or `1 gi`."""
+    if re.fullmatch(r"[0-9]+,[0-9]{3}\D*", text):
+        return "write it without a thousands separator, and with a point for decimals"
+    if found := re.fullmatch(rf"({_NUMBER}) *(?:([kmgtp])(i?)(b?)|(?:v?cpu|core)s?)", text.replace(",", "."), re.I):
+        number, unit, binary, in_bytes = found.groups()
+        if not unit:
+            return f"write `{number}`"
+        if unit == "m" and not binary and not in_bytes:
+            return f"write `{number}m`"
+        decimal = "k" if unit in "kK" else unit.upper()
+        other = "" if binary else f" (powers of 1024) or `{number}{decimal}` (powers of 1000)"
+        return f"write `{number}{unit.upper()}i`{other}"
+    if is_quantity(with_point := text.replace(",", ".")):
+        return f"write `{with_point}`"
+    return "write a number with an optional unit, such as `500m`, `2` or `512Mi`"

@@ -1,0 +1,55 @@
+"""Label selectors, and an index that answers them without trying every pair."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import Generic, TypeVar
+
+from rngen.diagnostics.paths import Json
+
+Labels = Mapping[str, str]
+T = TypeVar("T")
+
+
+def matches(selector: Json, labels: Labels) -> bool:
+    """Whether a LabelSelector selects these labels. The empty selector selects everything."""
+    if not selector.get("matchLabels", {}).items() <= labels.items():
+        return False
+    return all(_satisfies(expression, labels) for expression in selector.get("matchExpressions", ()))
+
+
+def _satisfies(expression: Json, labels: Labels) -> bool:
+    value = labels.get(expression.get("key", ""))
+    match expression.get("operator"):
+        case "In":
+            return value in expression.get("values", ())
+        case "NotIn":
+            return value not in expression.get("values", ())
+        case "Exists":
+            return value is not None
+        case "DoesNotExist":
+            return value is None
+    return False
+
+
+class LabelIndex(Generic[T]):
+    """Labelled items, found by selector."""
+
+    def __init__(self) -> None:
+        self._entries: list[tuple[Labels, T]] = []
+        self._positions: defaultdict[tuple[str, str | None], list[int]] = defaultdict(list)
+
+    def add(self, labels: Labels, item: T) -> None:
+        for key, value in labels.items():
+            self._positions[key, value].append(len(self._entries))
+            self._positions[key, None].append(len(self._entries))
+        self._entries.append((labels, item))
+
+    def select(self, selector: Json) -> list[T]:
+        """The items that a LabelSelector selects, in the order in which they were added."""
+        shortlists = [self._positions.get(pair, ()) for pair in selector.get("matchLabels", {}).items()]
+        for expression in selector.get("matchExpressions", ()):
+            if expression.get("operator") in ("In", "Exists"):
+                pairs = {(expression.get("key"), value) for value in expression.get("values") or [None]}
+                shortlists.append(sorted(position for pair in pairs for position in self._positions.get(pair, ())))
+        positions = min(shortlists, key=len) if shortlists else range(len(self._entries))
+        return [self._entries[at][1] for at in positions if matches(selector, self._entries[at][0])]

@@ -1,0 +1,23 @@
+"""The project's files, and the outside programs and data that some tests need."""
+
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+PROJECT = Path(__file__).parent.parent
+RNGEN = [sys.executable, "-m", "rngen"]
+SEARCH_PATH = os.pathsep.join([str(Path(sys.executable).parent), str(PROJECT / ".tools/bin"), os.environ["PATH"]])
+
+
+def program(name):
+    """The path of an outside program. The test skips without it."""
+    return shutil.which(name, path=SEARCH_PATH) or pytest.skip(f"{name} is in neither .tools/bin nor PATH")
+
+
+def shared(name):
+    """A folder of third-party or sample data, which is kept outside the project. The test skips without it."""
+    path = Path(os.environ.get("RNGEN_TEST_DATA", PROJECT.parent / "shared")) / name
+    return path if path.exists() else pytest.skip(f"{name} is not under $RNGEN_TEST_DATA (default ../shared)")
