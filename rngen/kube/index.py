@@ -8,11 +8,9 @@ from rngen.diagnostics.paths import Json
 from rngen.kube.autoscalers import AUTOSCALER_KINDS, Autoscaler
 from rngen.kube.facts import NO_PROFILE_FACTS, ProfileFacts
 from rngen.kube.manifest import Manifest, Origin
+from rngen.kube.ownership import Key, authored
 from rngen.kube.selectors import LabelIndex
 from rngen.kube.workloads import POD_TEMPLATE_PATHS, Workload
-
-Key = tuple[str, str, str]
-"""Kind, namespace and name."""
 
 
 class Index:
@@ -44,12 +42,17 @@ class Index:
         return self._by_key.get((kind, namespace, name))
 
     @cached_property
+    def authored(self) -> list[Manifest]:
+        """The objects that rules judge: not a Deployment's ReplicaSets and Pods, nor the HPA that KEDA made."""
+        return authored(self.manifests)
+
+    @cached_property
     def workloads(self) -> dict[Manifest, Workload]:
-        return {manifest: Workload(manifest) for manifest in self.manifests if manifest.kind in POD_TEMPLATE_PATHS}
+        return {manifest: Workload(manifest) for manifest in self.authored if manifest.kind in POD_TEMPLATE_PATHS}
 
     @cached_property
     def autoscalers(self) -> list[Autoscaler]:
-        return [Autoscaler(manifest) for kind in AUTOSCALER_KINDS for manifest in self.of_kind(kind)]
+        return [Autoscaler(manifest) for manifest in self.authored if manifest.kind in AUTOSCALER_KINDS]
 
     def target_of(self, autoscaler: Autoscaler) -> Workload | None:
         manifest = self.get(autoscaler.target_kind, autoscaler.manifest.namespace, autoscaler.target_name)

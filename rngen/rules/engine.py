@@ -1,38 +1,59 @@
 """Runs every rule over an index."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from rngen.diagnostics.finding import Finding
 from rngen.kube.autoscalers import Autoscaler
 from rngen.kube.index import Index
 from rngen.kube.manifest import Manifest
+from rngen.kube.problem import Problem
 from rngen.kube.workloads import Container, Workload
-from rngen.rules.registry import RULES, Rule
+from rngen.rules.registry import RULES, Rule, Unjudged, discover
 
 
 class Verdict(NamedTuple):
     findings: list[Finding]
-    unjudged: list[str]
+    unjudged: list[Unjudged]
 
 
-def judge(index: Index) -> Verdict:
-    findings = [
-        problem.finding(rule.name, rule.severity, index.profile)
-        for rule in RULES.values()
-        for subject in _subjects(rule, index)
-        for problem in rule.check(subject, index)
-    ]
-    return Verdict(findings, [])
+def judge(index: Index, live: Sequence[object] = ()) -> Verdict:
+    """What the rules find, less what is waived. `live` are further subjects, for the rules declared on their types."""
+    verdict = Verdict([], [])
+    for rule, outcome in outcomes(index, live):
+        if isinstance(outcome, Unjudged):
+            verdict.unjudged.append(outcome)
+        else:
+            verdict.findings.append(outcome.finding(rule.name, rule.severity, index.profile))
+    return verdict
 
 
-def _subjects(rule: Rule, index: Index) -> Iterable[Any]:
-    if rule.subject is Container:
-        return (container for workload in index.workloads.values() for container in workload.containers)
-    if rule.subject is Workload:
-        return index.workloads.values()
-    if rule.subject is Autoscaler:
-        return index.autoscalers
+def outcomes(index: Index, live: Sequence[object] = ()) -> Iterator[tuple[Rule, Problem | Unjudged]]:
+    """All that the rules say, before waivers and before any place in a file is looked up."""
+    discover()
+    subjects: dict[tuple[type | None, tuple[str, ...]], Sequence[Any]] = {}
+    for rule in list(RULES.values()):
+        if not (check := rule.check):
+            continue
+        if (key := (rule.subject, rule.kinds)) not in subjects:
+            subjects[key] = _subjects(rule, index, live)
+        for subject in subjects[key]:
+            for outcome in check(subject, index):
+                yield rule, outcome
+
+
+def _subjects(rule: Rule, index: Index, live: Sequence[object]) -> Sequence[Any]:
     if rule.subject is Manifest:
-        return [manifest for kind in rule.kinds for manifest in index.of_kind(kind)] if rule.kinds else index.manifests
-    return [index]
+        return (
+            [manifest for manifest in index.authored if manifest.kind in rule.kinds] if rule.kinds else index.authored
+        )
+    views: Sequence[Container | Workload | Autoscaler]
+    if rule.subject is Container:
+        views = [container for workload in index.workloads.values() for container in workload.containers]
+    elif rule.subject is Workload:
+        views = list(index.workloads.values())
+    elif rule.subject is Autoscaler:
+        views = index.autoscalers
+    else:
+        return [subject for subject in (index, *live) if type(subject) is rule.subject]
+    return [view for view in views if view.manifest.kind in rule.kinds] if rule.kinds else views
