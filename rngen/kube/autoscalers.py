@@ -23,6 +23,8 @@ V2BETA1_TARGET_FIELDS = {
     "averageValue": "AverageValue",
     "targetValue": "Value",
 }
+V1_METRICS_ANNOTATION = "autoscaling.alpha.kubernetes.io/metrics"
+"""Where the API server keeps the metrics that autoscaling/v1 cannot spell."""
 KEDA_HPA_CONFIG = ("spec", "advanced", "horizontalPodAutoscalerConfig")
 
 
@@ -39,6 +41,11 @@ class Metric(NamedTuple):
     container: str | None = None
     trigger: Json | None = None
 
+    @property
+    def is_resource(self) -> bool:
+        """Whether it measures CPU or memory."""
+        return self.type in ("Resource", "ContainerResource")
+
 
 class Autoscaler:
     __slots__ = (
@@ -51,6 +58,7 @@ class Autoscaler:
         "metrics",
         "min_path",
         "min_replicas",
+        "target_api_version",
         "target_kind",
         "target_name",
     )
@@ -59,8 +67,10 @@ class Autoscaler:
         spec = manifest.spec
         self.manifest = manifest
         self.is_keda = manifest.kind == "ScaledObject"
-        self.target_kind: str = dig(spec, "scaleTargetRef", "kind") or "Deployment"
-        self.target_name: str = dig(spec, "scaleTargetRef", "name") or ""
+        target = spec.get("scaleTargetRef", {})
+        self.target_api_version: str = target.get("apiVersion", "")
+        self.target_kind: str = target.get("kind") or "Deployment"
+        self.target_name: str = target.get("name", "")
         low, high = ("minReplicaCount", "maxReplicaCount") if self.is_keda else ("minReplicas", "maxReplicas")
         self.min_path: DataPath = ("spec", low)
         self.max_path: DataPath = ("spec", high)
@@ -72,7 +82,7 @@ class Autoscaler:
         if self.is_keda:
             self.metrics = [_trigger_metric(*entry) for entry in enumerate(spec.get("triggers", ()))]
         else:
-            self.metrics = [_metric(*entry) for entry in enumerate(spec.get("metrics", ()))] or [_only_cpu(manifest)]
+            self.metrics = [_metric(*entry) for entry in enumerate(spec.get("metrics", ()))] or _only_cpu(manifest)
 
     @property
     def hpa_name(self) -> str:
@@ -82,26 +92,33 @@ class Autoscaler:
         return dig(self.manifest.data, *KEDA_HPA_CONFIG, "name") or HPA_NAME_PREFIX + self.manifest.name
 
 
-def _only_cpu(manifest: Manifest) -> Metric:
+def _only_cpu(manifest: Manifest) -> list[Metric]:
     """The one metric of an autoscaling/v1 HPA, or of a later one that lists none."""
+    if V1_METRICS_ANNOTATION in manifest.annotations and "targetCPUUtilizationPercentage" not in manifest.spec:
+        return []
     path = ("spec", "targetCPUUtilizationPercentage" if manifest.api_version == "autoscaling/v1" else "metrics")
     target = manifest.spec.get("targetCPUUtilizationPercentage", DEFAULT_CPU_TARGET)
-    return Metric("Resource", "cpu", "Utilization", target, path, path)
+    return [Metric("Resource", "cpu", "Utilization", target, path, path)]
 
 
 def _metric(position: int, spec: Json) -> Metric:
     path = ("spec", "metrics", position)
     field = METRIC_SOURCES.get(spec.get("type", ""), "")
     source = spec.get(field, {})
-    # The controller goes by the field that is set, not by `target.type`.
-    written = [(kind, ("target", key)) for kind, key in TARGET_FIELDS.items() if key in source.get("target", ())]
-    old = [(kind, (key,)) for key, kind in V2BETA1_TARGET_FIELDS.items() if key in source]
-    target_type, steps = (*written, *old, ("", ("target",)))[0]
+    target_type, steps = _target_field(source)
     name = source.get("name") or dig(source, "metric", "name") or source.get("metricName", "")
     target = _target(target_type, dig(source, *steps))
     return Metric(
         spec.get("type", ""), name, target_type, target, path, (*path, field, *steps), source.get("container")
     )
+
+
+def _target_field(source: Json) -> tuple[str, DataPath]:
+    """The controller goes by the field that is set, not by `target.type`."""
+    for kind, key in TARGET_FIELDS.items():
+        if key in source.get("target", ()):
+            return kind, ("target", key)
+    return next(((kind, (key,)) for key, kind in V2BETA1_TARGET_FIELDS.items() if key in source), ("", ("target",)))
 
 
 def _trigger_metric(position: int, trigger: Json) -> Metric:
@@ -122,6 +139,8 @@ def _trigger_metric(position: int, trigger: Json) -> Metric:
 
 
 def _target(target_type: str, written: Any) -> int | None:
+    if type(written) is int:
+        return written if target_type == "Utilization" else written * 1000
     if not isinstance(written, str | int | float) or not is_quantity(written):
         return None
     return milli(written) // 1000 if target_type == "Utilization" else milli(written)

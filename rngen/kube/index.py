@@ -1,20 +1,29 @@
 """A set of objects that belong together, with the look-ups that join them."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
+from typing import Any, TypeVar
 
 from rngen.diagnostics.paths import Json
 from rngen.kube.autoscalers import AUTOSCALER_KINDS, Autoscaler
 from rngen.kube.facts import NO_PROFILE_FACTS, ProfileFacts
+from rngen.kube.kinds import qualified
 from rngen.kube.manifest import Manifest, Origin
-from rngen.kube.ownership import Key, authored
+from rngen.kube.ownership import authored
 from rngen.kube.selectors import LabelIndex
-from rngen.kube.workloads import POD_TEMPLATE_PATHS, Workload
+from rngen.kube.workloads import POD_TEMPLATE_PATHS, Defaults, Workload
+
+T = TypeVar("T")
 
 
 class Index:
-    """Objects whose values have the types that their schemas give them. Required fields may still be missing."""
+    """Objects whose values have the types that their schemas give them. Required fields may still be missing.
+
+    An object without a namespace goes wherever it is applied, and `helm template` prints such objects beside others
+    that name theirs. So where the set names one namespace, all its objects are in that one. Where it names several, a
+    look-up that finds nothing in its own namespace goes on to those that it may turn out to be.
+    """
 
     def __init__(
         self,
@@ -29,52 +38,142 @@ class Index:
         self.facts = facts
         self.profile = profile
         """The profile that rendered the objects, or None for plain manifests."""
+        named = {manifest.namespace for manifest in manifests} - {""}
+        self._implied_namespace = named.pop() if len(named) == 1 else ""
+        self._derived: dict[Callable[[Index], Any], Any] = {}
         self._by_kind: defaultdict[str, list[Manifest]] = defaultdict(list)
-        self._by_key: dict[Key, Manifest] = {}
+        self._by_name: defaultdict[tuple[str, str], dict[str, Manifest]] = defaultdict(dict)
         for manifest in manifests:
-            self._by_kind[manifest.kind].append(manifest)
-            self._by_key.setdefault((manifest.kind, manifest.namespace, manifest.name), manifest)
+            kind = qualified(manifest.kind, manifest.data["apiVersion"])
+            self._by_kind[kind].append(manifest)
+            self._by_name[kind, manifest.name].setdefault(manifest.namespace or self._implied_namespace, manifest)
+
+    def namespace_of(self, manifest: Manifest) -> str:
+        return manifest.namespace or self._implied_namespace
 
     def of_kind(self, kind: str) -> Sequence[Manifest]:
+        """Another project's kind is named with its group, as `qualified` gives it."""
         return self._by_kind.get(kind, ())
 
+    def namesakes(self, kind: str, name: str) -> dict[str, Manifest]:
+        """The objects of this kind and name, by namespace."""
+        return self._by_name.get((kind, name), {})
+
     def get(self, kind: str, namespace: str, name: str) -> Manifest | None:
-        return self._by_key.get((kind, namespace, name))
+        if not (found := self._by_name.get((kind, name))):
+            return None
+        if namespace := namespace or self._implied_namespace:
+            return found.get(namespace) or found.get("")
+        return found.get("") or next(iter(found.values()))
+
+    def derived(self, build: Callable[["Index"], T]) -> T:
+        """What a function makes of this index, worked out once."""
+        if build not in self._derived:
+            self._derived[build] = build(self)
+        result: T = self._derived[build]
+        return result
 
     @cached_property
     def authored(self) -> list[Manifest]:
         """The objects that rules judge: not a Deployment's ReplicaSets and Pods, nor the HPA that KEDA made."""
         return authored(self.manifests)
 
+    def authored_of(self, *kinds: str) -> list[Manifest]:
+        found = [manifest for kind in kinds for manifest in self.of_kind(kind)]
+        return [manifest for manifest in found if manifest not in self._copies] if self._copies else found
+
+    @cached_property
+    def _copies(self) -> set[Manifest]:
+        return set(self.manifests).difference(self.authored) if len(self.authored) < len(self.manifests) else set()
+
+    def is_first(self, manifest: Manifest) -> bool:
+        """False for a second definition of one object, which the cluster would hold only once."""
+        found = self._by_name.get((manifest.kind, manifest.name))
+        return not (manifest.name and found) or found.get(manifest.namespace or self._implied_namespace) is manifest
+
     @cached_property
     def workloads(self) -> dict[Manifest, Workload]:
-        return {manifest: Workload(manifest) for manifest in self.authored if manifest.kind in POD_TEMPLATE_PATHS}
+        """By the object that holds the pod template."""
+        limit_ranges = defaultdict(list)
+        for manifest in self.of_kind("LimitRange"):
+            limit_ranges[self.namespace_of(manifest)].append(manifest)
+        defaults = {namespace: Defaults.of(manifests) for namespace, manifests in limit_ranges.items()}
+        workloads = {
+            manifest: Workload(manifest, defaults.get(manifest.namespace or self._implied_namespace))
+            for manifest in self.authored_of(*POD_TEMPLATE_PATHS)
+        }
+        for rollout in self.authored_of("Rollout"):
+            if "workloadRef" in rollout.spec:
+                del workloads[rollout]
+                if (lender := self._lender(rollout)) in workloads:
+                    workloads[lender].controller = rollout
+        return workloads
+
+    def _lender(self, rollout: Manifest) -> Manifest | None:
+        reference = rollout.spec["workloadRef"]
+        return self.get(reference.get("kind", "Deployment"), rollout.namespace, reference.get("name", ""))
 
     @cached_property
     def autoscalers(self) -> list[Autoscaler]:
-        return [Autoscaler(manifest) for manifest in self.authored if manifest.kind in AUTOSCALER_KINDS]
+        return [Autoscaler(manifest) for manifest in self.authored_of(*AUTOSCALER_KINDS)]
+
+    def scaled_by(self, autoscaler: Autoscaler) -> Manifest | None:
+        """The object that an autoscaler names, of whatever kind."""
+        kind = qualified(autoscaler.target_kind, autoscaler.target_api_version)
+        return self.get(kind, autoscaler.manifest.namespace, autoscaler.target_name)
 
     def target_of(self, autoscaler: Autoscaler) -> Workload | None:
-        manifest = self.get(autoscaler.target_kind, autoscaler.manifest.namespace, autoscaler.target_name)
-        return self.workloads.get(manifest) if manifest else None
+        return self._targets.get(autoscaler.manifest) or self._find_target(autoscaler)
 
     def autoscalers_of(self, workload: Workload) -> Sequence[Autoscaler]:
         return self._autoscalers_by_target.get(workload, ())
 
+    def replica_range(self, workload: Workload) -> tuple[int, int]:
+        """The fewest and the most pods. For a kind that has no `replicas`, such as a DaemonSet, it is one."""
+        if autoscalers := self._autoscalers_by_target.get(workload):
+            return autoscalers[0].min_replicas, autoscalers[0].max_replicas
+        replicas = workload.replicas
+        return (1, 1) if replicas is None else (replicas, replicas)
+
     def selected_by(self, namespace: str, selector: Json) -> list[Workload]:
-        """The workloads whose pods a LabelSelector selects."""
-        return self._pods_by_namespace[namespace].select(selector)
+        """The workloads whose pods a LabelSelector selects. The list is shared: never change it."""
+        namespace = namespace or self._implied_namespace
+        pods = self._pods_by_namespace
+        return pods[namespace].select(selector) or (pods[""] if namespace else self.all_pods).select(selector)
+
+    @cached_property
+    def all_pods(self) -> LabelIndex[Workload]:
+        """The workloads of every namespace, by the labels of their pods."""
+        pods: LabelIndex[Workload] = LabelIndex()
+        for workload in self.workloads.values():
+            pods.add(workload.labels, workload)
+        return pods
+
+    def _find_target(self, autoscaler: Autoscaler) -> Workload | None:
+        manifest = self.scaled_by(autoscaler)
+        if manifest and manifest not in self.workloads and manifest in self._rollouts_that_borrow:
+            manifest = self._lender(manifest)
+        return self.workloads.get(manifest) if manifest else None
+
+    @cached_property
+    def _rollouts_that_borrow(self) -> set[Manifest]:
+        return {rollout for rollout in self.of_kind("Rollout") if "workloadRef" in rollout.spec}
+
+    @cached_property
+    def _targets(self) -> dict[Manifest, Workload | None]:
+        return {autoscaler.manifest: self._find_target(autoscaler) for autoscaler in self.autoscalers}
 
     @cached_property
     def _autoscalers_by_target(self) -> dict[Workload | None, list[Autoscaler]]:
-        by_target = defaultdict(list)
+        by_target: dict[Workload | None, list[Autoscaler]] = {}
         for autoscaler in self.autoscalers:
-            by_target[self.target_of(autoscaler)].append(autoscaler)
+            by_target.setdefault(self._targets[autoscaler.manifest], []).append(autoscaler)
         return by_target
 
     @cached_property
     def _pods_by_namespace(self) -> defaultdict[str, LabelIndex[Workload]]:
         by_namespace: defaultdict[str, LabelIndex[Workload]] = defaultdict(LabelIndex)
         for manifest, workload in self.workloads.items():
-            by_namespace[manifest.namespace].add(workload.labels, workload)
+            if self.is_first(manifest):
+                by_namespace[manifest.namespace or self._implied_namespace].add(workload.labels, workload)
         return by_namespace

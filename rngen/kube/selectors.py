@@ -14,7 +14,8 @@ def matches(selector: Json, labels: Labels) -> bool:
     """Whether a LabelSelector selects these labels. The empty selector selects everything."""
     if not selector.get("matchLabels", {}).items() <= labels.items():
         return False
-    return all(_satisfies(expression, labels) for expression in selector.get("matchExpressions", ()))
+    expressions = selector.get("matchExpressions")
+    return not expressions or all(_satisfies(expression, labels) for expression in expressions)
 
 
 def _satisfies(expression: Json, labels: Labels) -> bool:
@@ -37,8 +38,10 @@ class LabelIndex(Generic[T]):
     def __init__(self) -> None:
         self._entries: list[tuple[Labels, T]] = []
         self._positions: defaultdict[tuple[str, str | None], list[int]] = defaultdict(list)
+        self._answers: dict[object, list[T]] = {}
 
     def add(self, labels: Labels, item: T) -> None:
+        self._answers.clear()
         for key, value in labels.items():
             self._positions[key, value].append(len(self._entries))
             self._positions[key, None].append(len(self._entries))
@@ -46,6 +49,13 @@ class LabelIndex(Generic[T]):
 
     def select(self, selector: Json) -> list[T]:
         """The items that a LabelSelector selects, in the order in which they were added."""
+        # A workload, its Service and its PDB mostly ask the same question.
+        question = repr(selector) if "matchExpressions" in selector else tuple(selector.get("matchLabels", {}).items())
+        if (answer := self._answers.get(question)) is None:
+            answer = self._answers[question] = self._search(selector)
+        return answer
+
+    def _search(self, selector: Json) -> list[T]:
         shortlists = [self._positions.get(pair, ()) for pair in selector.get("matchLabels", {}).items()]
         for expression in selector.get("matchExpressions", ()):
             if expression.get("operator") in ("In", "Exists"):

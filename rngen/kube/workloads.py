@@ -1,6 +1,8 @@
 """Objects that run pods, seen alike whatever their kind."""
 
+from collections.abc import Iterable
 from enum import Enum
+from typing import NamedTuple
 
 from rngen.diagnostics.paths import DataPath, Json, dig
 from rngen.kube.manifest import Manifest
@@ -18,6 +20,9 @@ POD_TEMPLATE_PATHS: dict[str, DataPath] = {
     "Pod": (),
 }
 SCALABLE_KINDS = frozenset({"Deployment", "StatefulSet", "ReplicaSet", "Rollout"})
+DEFAULT_GRACE_SECONDS = 30
+_DEFAULT_CONTAINER = "kubectl.kubernetes.io/default-container"
+_NOTHING: Json = {}
 
 
 class Role(Enum):
@@ -26,48 +31,102 @@ class Role(Enum):
     INIT = "init container"
 
 
-class Container:
-    __slots__ = ("data", "manifest", "name", "path", "role")
+class Defaults(NamedTuple):
+    """What a namespace's LimitRanges give to a container that says nothing."""
 
-    def __init__(self, manifest: Manifest, path: DataPath, data: Json, role: Role) -> None:
+    requests: Json
+    limits: Json
+
+    @classmethod
+    def of(cls, limit_ranges: Iterable[Manifest]) -> "Defaults":
+        requests: Json = {}
+        limits: Json = {}
+        for item in (item for manifest in limit_ranges for item in manifest.spec.get("limits", ())):
+            if item.get("type") == "Container":
+                default = item.get("max", {}) | item.get("default", {})
+                limits = default | limits
+                requests = item.get("min", {}) | default | item.get("defaultRequest", {}) | requests
+        return cls(requests, limits)
+
+
+class Container:
+    __slots__ = ("data", "limits", "manifest", "name", "path", "requests", "role")
+
+    def __init__(
+        self, manifest: Manifest, path: DataPath, data: Json, role: Role, defaults: Defaults | None = None
+    ) -> None:
         self.manifest = manifest
         self.path = path
         self.data = data
         self.role = role
         self.name: str = data.get("name", "")
+        resources = data.get("resources", _NOTHING)
+        self.limits: Json = resources.get("limits", _NOTHING)
+        self.requests: Json = self.limits | resources.get("requests", _NOTHING)
+        """As in the Pod: a limit stands in for a missing request, and a LimitRange for both."""
+        if defaults:
+            self.requests, self.limits = defaults.requests | self.requests, defaults.limits | self.limits
 
     def limit(self, resource: str) -> int | None:
         """In thousandths of a core or byte."""
-        limit = dig(self.data, "resources", "limits", resource)
-        return None if limit is None else milli(limit)
+        return milli(self.limits[resource]) if resource in self.limits else None
 
     def request(self, resource: str) -> int | None:
-        """In thousandths. A limit stands in for a missing request, as it does in the Pod."""
-        request = dig(self.data, "resources", "requests", resource)
-        return self.limit(resource) if request is None else milli(request)
+        """In thousandths of a core or byte."""
+        return milli(self.requests[resource]) if resource in self.requests else None
+
+    def port_number(self, port: str | int | None) -> int | None:
+        """The number that a probe's or Service's port means here. None for a name that is not declared."""
+        if not isinstance(port, str):
+            return port
+        for declared in self.data.get("ports", ()):
+            if declared.get("name") == port:
+                return int(declared.get("containerPort", 0))
+        return None
+
+    def __str__(self) -> str:
+        """For a message. Profiles that share a line must still give findings that tell their workloads apart."""
+        return f"`{self.name}`" if self.name == self.manifest.name else f"`{self.name}` in `{self.manifest.name}`"
 
 
 class Workload:
     """An object with a pod template, or a Pod."""
 
-    __slots__ = ("containers", "labels", "manifest", "pod", "pod_path", "running", "template", "template_path")
+    __slots__ = (
+        "containers",
+        "controller",
+        "labels",
+        "manifest",
+        "metadata",
+        "pod",
+        "pod_path",
+        "running",
+        "template",
+        "template_path",
+    )
 
-    def __init__(self, manifest: Manifest) -> None:
+    def __init__(self, manifest: Manifest, defaults: Defaults | None = None) -> None:
         self.manifest = manifest
+        self.controller = manifest
+        """What sets the pod count and the strategy. It differs for a Deployment that a Rollout's workloadRef names."""
         self.template_path = POD_TEMPLATE_PATHS[manifest.kind]
-        self.template: Json = dig(manifest.data, *self.template_path) or {}
-        self.labels: dict[str, str] = dig(self.template, "metadata", "labels") or {}
+        self.template: Json = dig(manifest.data, *self.template_path) or _NOTHING
+        self.metadata: Json = self.template.get("metadata", _NOTHING)
+        self.labels: dict[str, str] = self.metadata.get("labels", _NOTHING)
         self.pod_path = (*self.template_path, "spec")
-        self.pod: Json = self.template.get("spec", {})
-        self.containers = [
-            Container(manifest, (*self.pod_path, "containers", position), data, Role.APP)
+        self.pod: Json = self.template.get("spec", _NOTHING)
+        self.running = [
+            Container(manifest, (*self.pod_path, "containers", position), data, Role.APP, defaults)
             for position, data in enumerate(self.pod.get("containers", ()))
         ]
+        """The containers that live as long as the pod, which are those that an HPA counts."""
+        self.containers = self.running.copy()
         for position, data in enumerate(self.pod.get("initContainers", ())):
             role = Role.NATIVE_SIDECAR if data.get("restartPolicy") == "Always" else Role.INIT
-            self.containers.append(Container(manifest, (*self.pod_path, "initContainers", position), data, role))
-        self.running = [container for container in self.containers if container.role is not Role.INIT]
-        """The containers that live as long as the pod, which are those that an HPA counts."""
+            container = Container(manifest, (*self.pod_path, "initContainers", position), data, role, defaults)
+            self.containers.append(container)
+            if role is Role.NATIVE_SIDECAR:
+                self.running.append(container)
 
     @property
     def selector(self) -> Json | None:
@@ -75,4 +134,24 @@ class Workload:
 
     @property
     def replicas(self) -> int | None:
-        return self.manifest.spec.get("replicas")
+        return self.controller.spec.get("replicas")
+
+    @property
+    def annotations(self) -> dict[str, str]:
+        """Those of its pods."""
+        annotations: dict[str, str] = self.metadata.get("annotations", _NOTHING)
+        return annotations
+
+    @property
+    def main(self) -> Container | None:
+        """The container that kubectl takes by default."""
+        if "annotations" in self.metadata and (named := self.container(self.annotations.get(_DEFAULT_CONTAINER))):
+            return named
+        return self.running[0] if self.running else None
+
+    def container(self, name: str | None) -> Container | None:
+        """Among those that keep running."""
+        for container in self.running:
+            if container.name == name:
+                return container
+        return None

@@ -44,9 +44,7 @@ def outcomes(index: Index, live: Sequence[object] = ()) -> Iterator[tuple[Rule, 
 
 def _subjects(rule: Rule, index: Index, live: Sequence[object]) -> Sequence[Any]:
     if rule.subject is Manifest:
-        return (
-            [manifest for manifest in index.authored if manifest.kind in rule.kinds] if rule.kinds else index.authored
-        )
+        return index.authored_of(*rule.kinds) if rule.kinds else index.authored
     views: Sequence[Container | Workload | Autoscaler]
     if rule.subject is Container:
         views = [container for workload in index.workloads.values() for container in workload.containers]

@@ -1,0 +1,173 @@
+"""Quotas and connection limits, and what the workloads take of each at their minima, maxima and mid-rollout."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import NamedTuple
+
+from rngen.diagnostics.paths import DataPath
+from rngen.kube.footprint import pod_limit, pod_request, surge
+from rngen.kube.index import Index
+from rngen.kube.manifest import Manifest
+from rngen.kube.quantities import Quantity, format_cpu, format_memory, is_quantity, milli
+from rngen.kube.workloads import SCALABLE_KINDS, Workload
+
+_POD_COUNTS = ("pods", "count/pods")
+_BARE_REQUESTS = ("cpu", "memory", "ephemeral-storage")
+
+
+class Size(NamedTuple):
+    """A workload's pod counts."""
+
+    workload: Workload
+    minimum: int
+    maximum: int
+    rolling_minimum: int
+    rolling_maximum: int
+    """The maximum with the surge of a rollout."""
+
+
+class Share(NamedTuple):
+    size: Size
+    per_pod: int
+
+
+class Budget:
+    """One limit and those who draw on it. CPU and bytes are in thousandths; pods and connections are whole."""
+
+    def __init__(
+        self, name: str, limit: int | None, shares: list[Share], manifest: Manifest | None = None, path: DataPath = ()
+    ) -> None:
+        self.name = name
+        """A ResourceQuota key or a dependency."""
+        self.limit = limit
+        self.shares = shares
+        self.manifest = manifest
+        """The ResourceQuota, or None where the limit is in a profile."""
+        self.path = path
+
+    @cached_property
+    def at_minima(self) -> int:
+        return sum(size.minimum * per_pod for size, per_pod in self.shares)
+
+    @cached_property
+    def at_maxima(self) -> int:
+        return sum(size.maximum * per_pod for size, per_pod in self.shares)
+
+    @cached_property
+    def mid_rollout(self) -> int:
+        """With every workload rolling out at its maximum."""
+        return sum(size.rolling_maximum * per_pod for size, per_pod in self.shares)
+
+    @cached_property
+    def at_minima_with_a_rollout(self) -> int:
+        """With the dearest single rollout."""
+        return self.at_minima + max(map(rollout_cost, self.shares), default=0)
+
+
+def rollout_cost(share: Share) -> int:
+    """What a rollout adds while the workload is at its minimum."""
+    return (share.size.rolling_minimum - share.size.minimum) * share.per_pod
+
+
+def is_counted(workload: Workload) -> bool:
+    """Whether the objects say how many pods it keeps. A DaemonSet's depend on the nodes, and a Job's come and go."""
+    return workload.manifest.kind in SCALABLE_KINDS or workload.manifest.kind == "Pod"
+
+
+def size_of(workload: Workload, index: Index) -> Size:
+    low, high = index.replica_range(workload)
+    return Size(workload, low, high, low + surge(workload, low), high + surge(workload, high))
+
+
+def sizes(index: Index) -> list[Size]:
+    """Of every workload that is counted. Ask for it as `index.derived(sizes)`."""
+    counted = (workload for workload in index.workloads.values() if is_counted(workload))
+    return [size_of(workload, index) for workload in counted if index.is_first(workload.manifest)]
+
+
+def quota_subject(key: str) -> tuple[str, str] | None:
+    """What a ResourceQuota key charges pods for, such as `("requests", "cpu")`. None if it is not about pods."""
+    if key in _POD_COUNTS:
+        return "count", "pods"
+    if key in _BARE_REQUESTS or key.startswith("hugepages-"):
+        return "requests", key
+    side, _, resource = key.partition(".")
+    return (side, resource) if side in ("requests", "limits") and resource != "storage" else None
+
+
+def charge(workload: Workload, key: str) -> int:
+    """What one pod takes of a ResourceQuota key."""
+    side, resource = quota_subject(key) or ("", "")
+    return 1 if side == "count" else (pod_limit if side == "limits" else pod_request)(workload, resource)
+
+
+def format_charge(key: str, amount: int) -> str:
+    """An amount of a ResourceQuota key, for a message."""
+    if key in _POD_COUNTS:
+        return f"{amount:,}"
+    return (
+        format_memory(amount // 1000) if any(w in key for w in ("memory", "storage", "pages")) else format_cpu(amount)
+    )
+
+
+class Quota(NamedTuple):
+    manifest: Manifest | None
+    path: DataPath
+    hard: Mapping[str, Quantity]
+    workloads: list[Workload]
+
+
+def is_scoped(quota: Manifest) -> bool:
+    """Whether a ResourceQuota covers only some pods. `NotTerminating` and `NotBestEffort` leave out none that count."""
+    return "scopeSelector" in quota.spec or bool({*quota.spec.get("scopes", ())} - {"NotTerminating", "NotBestEffort"})
+
+
+def quotas(index: Index) -> Iterator[Quota]:
+    """The profile's quota and each unscoped ResourceQuota, with the workloads under it."""
+    if index.facts.quota:
+        yield Quota(None, ("quota",), index.facts.quota, list(index.workloads.values()))
+    for manifest in index.of_kind("ResourceQuota"):
+        if not is_scoped(manifest):
+            covered = index.derived(_workloads_by_namespace)[index.namespace_of(manifest)]
+            yield Quota(manifest, ("spec", "hard"), manifest.spec.get("hard", {}), covered)
+
+
+def _workloads_by_namespace(index: Index) -> defaultdict[str, list[Workload]]:
+    by_namespace = defaultdict(list)
+    for manifest, workload in index.workloads.items():
+        by_namespace[index.namespace_of(manifest)].append(workload)
+    return by_namespace
+
+
+def quota_budgets(index: Index) -> list[Budget]:
+    """One for each quota key that is about pods."""
+    budgets = []
+    for manifest, path, hard, workloads in quotas(index):
+        by_workload = index.derived(_sizes_by_workload)
+        covered = [by_workload[workload] for workload in workloads if workload in by_workload]
+        for key, written in hard.items():
+            if quota_subject(key) and is_quantity(written):
+                limit = milli(written) // (1000 if key in _POD_COUNTS else 1)
+                shares = [Share(size, per_pod) for size in covered if (per_pod := charge(size.workload, key)) > 0]
+                budgets.append(Budget(key, limit, shares, manifest, (*path, key)))
+    return budgets
+
+
+def _sizes_by_workload(index: Index) -> dict[Workload, Size]:
+    return {size.workload: size for size in index.derived(sizes)}
+
+
+def connection_budgets(index: Index) -> list[Budget]:
+    """One for each dependency that has a `maxConnections` or a pool. Only profiles have them."""
+    shares: dict[str, list[Share]] = {name: [] for name in index.facts.max_connections}
+    for manifest, workload in index.workloads.items():
+        if manifest.facts.connections and is_counted(workload):
+            size = size_of(workload, index)
+            for name, pool in manifest.facts.connections.items():
+                shares.setdefault(name, []).append(Share(size, pool))
+    limits = index.facts.max_connections
+    return [
+        Budget(name, limits.get(name), users, None, ("dependencies", name, "maxConnections"))
+        for name, users in shares.items()
+    ]
