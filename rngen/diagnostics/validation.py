@@ -1,0 +1,122 @@
+"""pydantic's errors as findings, in the author's words."""
+
+from collections.abc import Iterator
+
+from pydantic_core import ErrorDetails, ValidationError
+
+from rngen.diagnostics.finding import Finding, error
+from rngen.diagnostics.paths import DataPath, Json, dotted
+from rngen.diagnostics.positions import Document
+from rngen.diagnostics.wording import closest, described, listed, suggest
+
+_EXPECTED = {
+    "dict": ("a map", "write `key: value` lines, indented under it"),
+    "model": ("a map", "write `key: value` lines, indented under it"),
+    "list": ("a list", "write it as `[one, two]`"),
+    "string": ("text", "put the text in quotes"),
+    "int": ("a whole number", "write digits alone, without a unit"),
+    "float": ("a number", "write digits alone, with a point for decimals"),
+    "bool": ("true or false", "write `true` or `false`"),
+}
+_BOUNDS = {"ge": "at least", "gt": "more than", "le": "at most", "lt": "less than"}
+_DEEPEST_HINT = 2
+
+
+class BadValueError(ValueError):
+    """Raised by a validator that can say how to mend the value. `path` leads from the validated value to the fault."""
+
+    def __init__(self, message: str, fix: str, *path: str | int) -> None:
+        super().__init__(message)
+        self.fix = fix
+        self.path = path
+
+
+def error_path(detail: ErrorDetails) -> DataPath:
+    cause = detail.get("ctx", {}).get("error")
+    path = tuple(step for step in detail["loc"] if step != "[key]")
+    return path + cause.path if isinstance(cause, BadValueError) else path
+
+
+def explain(problem: ValidationError, document: Document, json_schema: Json) -> list[Finding]:
+    """One finding per error. The models' JSON Schema supplies the keys for "did you mean"."""
+    return [explain_one(detail, document, json_schema) for detail in problem.errors(include_url=False)]
+
+
+def explain_one(detail: ErrorDetails, document: Document, json_schema: Json) -> Finding:
+    path = error_path(detail)
+    if detail["type"] == "extra_forbidden":
+        where = f"under `{dotted(path[:-1])}`" if path[:-1] else "at the top of the file"
+        message = f"unknown key {described(path[-1])} {where}"
+        return error("unknown-key", message, _key_fix(path, json_schema), document.locate(path, key=True))
+    name = next((f"`{step}`" for step in reversed(path) if isinstance(step, str)), "the file")
+    if detail["type"] == "missing":
+        return error("missing-value", f"{name} is missing", f"add `{dotted(path)}`", document.locate(path))
+    message, fix = _bad_value(name, detail)
+    return error("bad-value", message, fix, document.locate(path, key=detail["loc"][-1:] == ("[key]",)))
+
+
+def _bad_value(name: str, detail: ErrorDetails) -> tuple[str, str]:
+    context, given = detail.get("ctx", {}), described(detail["input"])
+    if isinstance(cause := context.get("error"), Exception):
+        return str(cause), getattr(cause, "fix", f"correct {name}")
+    if detail["type"] == "literal_error":
+        return f"{name} cannot be {given}", suggest(str(detail["input"]), context["expected"].split("'")[1::2])
+    for key, words in _BOUNDS.items():
+        if key in context:
+            return f"{name} is {given}, but must be {words} {context[key]}", f"write {words} {context[key]}"
+    shape, _, complaint = detail["type"].partition("_")
+    if shape in _EXPECTED and complaint in ("type", "parsing", "from_float"):
+        return f"{name} must be {_EXPECTED[shape][0]}, but is {given}", _EXPECTED[shape][1]
+    return f"{name} cannot be {given}", detail["msg"].replace("Input should be", "write").lower()
+
+
+def _key_fix(path: DataPath, root: Json) -> str:
+    key = str(path[-1])
+    if ":" in key:
+        return "put a space after the colon"
+    here = _keys_at(path[:-1], root)
+    for schema in _schemas_at(path[:-1], root):
+        if right := schema.get("x-elsewhere", {}).get(key):
+            return f"a profile spells this `{right}`"
+    if (match := closest(key, here)) and abs(len(match) - len(key)) < len(key) / 3:
+        return f"did you mean `{match}`?"
+    if below := [f"`{dotted(found)}`" for found in _find_below(key, path[:-1], root)]:
+        return f"did you mean {listed(below, 'or', 3)}?"
+    for depth in reversed(range(len(path) - 1)):
+        if key in _keys_at(path[:depth], root):
+            return f"indent it less: it belongs {f'under `{dotted(path[:depth])}`' if depth else 'at the top'}"
+    return suggest(key, here)
+
+
+def _find_below(key: str, parent: DataPath, root: Json) -> list[DataPath]:
+    level: list[DataPath] = [()]
+    for _ in range(_DEEPEST_HINT):
+        level = [(*steps, child) for steps in level for child in _keys_at(parent + steps, root)]
+        if found := [(*steps, key) for steps in level if key in _keys_at(parent + steps, root)]:
+            return found
+    return []
+
+
+def _keys_at(path: DataPath, root: Json) -> list[str]:
+    return [key for schema in _schemas_at(path, root) for key in schema.get("properties", ())]
+
+
+def _schemas_at(path: DataPath, root: Json) -> list[Json]:
+    schemas = list(_alternatives(root, root))
+    for step in path:
+        children = (
+            schema.get("items")
+            if isinstance(step, int)
+            else schema.get("properties", {}).get(step, schema.get("additionalProperties"))
+            for schema in schemas
+        )
+        schemas = [found for child in children if isinstance(child, dict) for found in _alternatives(child, root)]
+    return schemas
+
+
+def _alternatives(schema: Json, root: Json) -> Iterator[Json]:
+    yield schema
+    if "$ref" in schema:
+        yield from _alternatives(root["$defs"][schema["$ref"].rpartition("/")[2]], root)
+    for alternative in schema.get("anyOf", ()):
+        yield from _alternatives(alternative, root)
