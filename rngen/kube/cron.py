@@ -1,0 +1,116 @@
+"""The windows of KEDA's cron scaler. KEDA's dialect is narrower than cronsim's, so expressions are checked here."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from math import inf
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from zoneinfo import ZoneInfo
+
+
+class _Field(NamedTuple):
+    name: str
+    low: int
+    high: int
+    words: tuple[str, ...] = ()
+
+
+_FIELDS = (
+    _Field("minute", 0, 59),
+    _Field("hour", 0, 23),
+    _Field("day of the month", 1, 31),
+    _Field("month", 1, 12, ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")),
+    _Field("weekday", 0, 6, ("sun", "mon", "tue", "wed", "thu", "fri", "sat")),
+)
+_TERM = re.compile(r"(?:[*?]|(\w{1,9})(?:-(\w{1,9}))?)(?:/([0-9]{1,9}))?", re.ASCII)
+
+
+def cron_fault(expression: str) -> str | None:
+    """Why KEDA cannot read a `start` or `end`, as a clause: "the weekday `7` is not between 0 and 6"."""
+    try:
+        _for_cronsim(expression)
+    except ValueError as problem:
+        return str(problem)
+    return None
+
+
+@lru_cache(maxsize=64)
+def time_zone(name: str) -> "ZoneInfo | None":
+    """None unless it is an IANA name, such as `Europe/Madrid`."""
+    from zoneinfo import ZoneInfo
+
+    try:
+        return ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        return None
+
+
+class Window(NamedTuple):
+    """A cron trigger whose expressions and time zone are valid. Times are Unix seconds."""
+
+    start: str
+    end: str
+    timezone: str
+
+    def is_active(self, time: int) -> bool:
+        return next(self.changes(time))[1]
+
+    def changes(self, time: int) -> Iterator[tuple[int, bool]]:
+        """Whether it is active at `time`, then at each later start or end: when the next end is not after the start."""
+        starts, ends = (_occurrences(expression, self.timezone, time) for expression in (self.start, self.end))
+        start, end = next(starts, inf), next(ends, inf)
+        while True:
+            yield time, end <= start and end != inf
+            if min(start, end) == inf:
+                return
+            time = int(min(start, end))
+            start = next(starts, inf) if start == time else start
+            end = next(ends, inf) if end == time else end
+
+
+def _occurrences(expression: str, timezone: str, after: int) -> Iterator[float]:
+    from datetime import datetime
+
+    from cronsim import CronSim, CronSimError
+
+    try:
+        moments = CronSim(_for_cronsim(expression), datetime.fromtimestamp(after, time_zone(timezone)))
+    except CronSimError:  # 31 February
+        return iter(())
+    return (moment.timestamp() for moment in moments)
+
+
+@lru_cache(maxsize=1024)
+def _for_cronsim(expression: str) -> str:
+    """With a seconds field cronsim, like KEDA, skips a time that daylight saving skips and repeats one it repeats."""
+    fields = expression.lower().split()
+    if len(fields) != len(_FIELDS):
+        raise ValueError("it needs five fields: minute, hour, day of the month, month and weekday")
+    terms = [[_term(term, field) for term in text.split(",")] for text, field in zip(fields, _FIELDS, strict=True)]
+    return " ".join(["0", *("*" if "*" in listed else ",".join(listed) for listed in terms)])
+
+
+def _term(text: str, field: _Field) -> str:
+    """A term as an explicit range. Only a star without a step makes both day fields have to match."""
+    if not (found := _TERM.fullmatch(text)):
+        raise ValueError(f"the {field.name} `{text[:20]}` is not a number, a range or `*`")
+    first, last, step = found.groups()
+    if int(step or 1) == 0:
+        raise ValueError(f"the {field.name} `{text}` has a step of 0")
+    if first is None and int(step or 1) == 1:
+        return "*"
+    low = _number(first, field) if first else field.low
+    high = _number(last, field) if last else field.high if step else low
+    if low > high:
+        raise ValueError(f"the {field.name} range `{text}` runs backwards")
+    return f"{low}-{high}/{step or 1}"
+
+
+def _number(text: str, field: _Field) -> int:
+    if text in field.words:
+        return field.low + field.words.index(text)
+    if not text.isdigit() or not field.low <= int(text) <= field.high:
+        raise ValueError(f"the {field.name} `{text}` is not between {field.low} and {field.high}")
+    return int(text)

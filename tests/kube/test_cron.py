@@ -1,0 +1,61 @@
+from datetime import datetime
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from rngen.kube.cron import Window, cron_fault, time_zone
+
+MORNING = Window("30 5 * * Mon-Fri", "0 7 * * 1-5", "Europe/Madrid")
+NIGHT = Window("0 22 * * 1-5", "0 6 * * 1-5", "UTC")
+
+
+def unix(text):
+    return int(datetime.fromisoformat(text).timestamp())
+
+
+@pytest.mark.parametrize(
+    ("window", "time", "active"),
+    [
+        (MORNING, "2027-01-04T05:29:59+01:00", False),
+        (MORNING, "2027-01-04T05:30:00+01:00", True),
+        (MORNING, "2027-01-04T07:00:00+01:00", False),
+        (MORNING, "2027-01-09T06:00:00+01:00", False),  # Saturday
+        (MORNING, "2027-07-05T03:45:00+00:00", True),  # summer time
+        (NIGHT, "2027-01-05T12:00:00+00:00", False),
+        (NIGHT, "2027-01-10T12:00:00+00:00", True),  # Friday's window ends on Monday
+        (Window("30 2 * * *", "0 5 * * *", "Europe/Madrid"), "2027-03-28T04:00:00+02:00", False),  # no 02:30 that day
+        (Window("0 0 */2 * 1", "0 9 * * *", "UTC"), "2027-01-04T01:00:00+00:00", True),  # either day field may match
+        (Window("0 0 * * 1/2", "0 9 * * 0", "UTC"), "2027-01-09T01:00:00+00:00", True),  # Sunday is not 7
+        (Window("0 0 31 2 *", "0 0 30 2 *", "UTC"), "2027-01-04T01:00:00+00:00", False),
+    ],
+)
+def test_a_window_is_active_until_its_end(window, time, active):
+    assert window.is_active(unix(time)) is active
+
+
+@pytest.mark.parametrize(
+    ("expression", "fault"),
+    [
+        ("0 6 ? JAN,jul 0-6/2", None),
+        ("@daily", "five fields"),
+        ("0 0 6 * * *", "five fields"),
+        ("0 6 * * 7", "weekday `7` is not between 0 and 6"),
+        ("0 6 L * *", "day of the month `l`"),
+        ("0 6 * * fri-mon", "backwards"),
+        ("*/0 6 * * *", "step of 0"),
+    ],
+)
+def test_expressions_follow_kedas_dialect(expression, fault):
+    assert fault in cron_fault(expression) if fault else cron_fault(expression) is None
+
+
+@pytest.mark.parametrize("name", ["Madrid", "Europe", "../etc/passwd", "", "a\0b"])
+def test_a_time_zone_is_an_iana_name(name):
+    assert time_zone(name) is None
+
+
+@given(st.lists(st.from_regex(r"[*?1-9]([-/,][0-9*]{1,2}){0,2}", fullmatch=True), min_size=5, max_size=5))
+def test_any_expression_is_refused_or_runs(fields):
+    expression = " ".join(fields)
+    assert cron_fault(expression) or Window(expression, "0 0 * * *", "UTC").is_active(0) in (True, False)
