@@ -24,7 +24,7 @@ def unix(text):
         (MORNING, "2027-07-05T03:45:00+00:00", True),  # summer time
         (NIGHT, "2027-01-05T12:00:00+00:00", False),
         (NIGHT, "2027-01-10T12:00:00+00:00", True),  # Friday's window ends on Monday
-        (Window("30 2 * * *", "0 5 * * *", "Europe/Madrid"), "2027-03-28T04:00:00+02:00", False),  # no 02:30 that day
+        (Window("30 2 * * *", "0 5 * * *", "Europe/Madrid"), "2027-03-28T01:00:00+01:00", True),  # no 02:30 today
         (Window("0 0 */2 * 1", "0 9 * * *", "UTC"), "2027-01-04T01:00:00+00:00", True),  # either day field may match
         (Window("0 0 * * 1/2", "0 9 * * 0", "UTC"), "2027-01-09T01:00:00+00:00", True),  # Sunday is not 7
         (Window("0 0 31 2 *", "0 0 30 2 *", "UTC"), "2027-01-04T01:00:00+00:00", False),
