@@ -1,0 +1,59 @@
+"""The figures that sum up a run, and the bounds that `expect` puts on them."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from rngen.kube.durations import format_duration
+
+FIGURES = {
+    "overloadSeconds": "Overloaded",
+    "catchUpSeconds": "Time to catch up",
+    "queueWaitSeconds": "Longest queue wait",
+    "peakQueue": "Longest queue",
+    "finalQueue": "Queue at the end",
+    "atMaxSeconds": "At the maximum",
+    "unscheduledSeconds": "Short of room",
+    "directionChanges": "Direction changes",
+    "peakReplicas": "Most replicas",
+    "finalReplicas": "Replicas at the end",
+    "podHours": "Pod-hours",
+    "fixedPodHours": "Pod-hours at the peak size",
+    "savedPercent": "Saved by scaling",
+}
+"""Each figure's name in JSON, and its label."""
+QUEUE_FIGURES = ("queueWaitSeconds", "peakQueue", "finalQueue")
+BOUNDS = {side + figure[0].upper() + figure[1:]: figure for side in ("max", "min") for figure in FIGURES}
+
+Summary = dict[str, float]
+
+
+class Verdict(NamedTuple):
+    """One expectation beside what a run gave."""
+
+    key: str
+    bound: float
+    actual: float
+
+    @property
+    def figure(self) -> str:
+        return BOUNDS[self.key]
+
+    @property
+    def shortfall(self) -> float:
+        """By how much it is missed, as a share of the bound. Zero if it is met."""
+        excess = self.actual - self.bound if self.key.startswith("max") else self.bound - self.actual
+        return max(excess, 0) / (self.bound + 1)
+
+    def __str__(self) -> str:
+        actual, bound = format_figure(self.figure, self.actual), format_figure(self.figure, self.bound)
+        return f"`{self.figure}` is {actual}, and should be at {'most' if self.key[:3] == 'max' else 'least'} {bound}"
+
+
+def verdicts(expect: Mapping[str, float], summary: Summary) -> list[Verdict]:
+    return [Verdict(key, bound, summary[BOUNDS[key]]) for key, bound in expect.items()]
+
+
+def format_figure(figure: str, value: float) -> str:
+    if figure.endswith("Seconds"):
+        return format_duration(int(value))
+    return f"{value:,.2f}".rstrip("0").removesuffix(".") + ("%" if figure.endswith("Percent") else "")
