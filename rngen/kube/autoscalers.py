@@ -9,6 +9,7 @@ from rngen.kube.quantities import is_quantity, milli
 
 AUTOSCALER_KINDS = ("HorizontalPodAutoscaler", "ScaledObject")
 DEFAULT_CPU_TARGET = 80
+KEDA_MAX_REPLICAS = 100
 METRIC_SOURCES = {
     "Resource": "resource",
     "ContainerResource": "containerResource",
@@ -75,7 +76,7 @@ class Autoscaler:
         self.min_path: DataPath = ("spec", low)
         self.max_path: DataPath = ("spec", high)
         self.min_replicas: int = spec.get(low, 0 if self.is_keda else 1)
-        self.max_replicas: int = spec[high] if high in spec else 100 if self.is_keda else self.min_replicas
+        self.max_replicas: int = spec.get(high, KEDA_MAX_REPLICAS if self.is_keda else self.min_replicas) or 0
         self.behavior_path: DataPath = (*KEDA_HPA_CONFIG, "behavior") if self.is_keda else ("spec", "behavior")
         self.behavior: Json | None = dig(manifest.data, *self.behavior_path)
         """As written. None and `{}` differ: they take different paths through the controller."""

@@ -64,6 +64,19 @@ class Budget:
         """With the dearest single rollout."""
         return self.at_minima + max(map(rollout_cost, self.shares), default=0)
 
+    @cached_property
+    def held_back(self) -> list[Share]:
+        """Those that cannot reach their maximum even while the others are at their minima."""
+        growth = ((share, (share.size.maximum - share.size.minimum) * share.per_pod) for share in self.shares)
+        return [share for share, more in growth if more > 0 and self.is_exceeded_by(self.at_minima + more)]
+
+    @property
+    def has_no_room_to_roll(self) -> bool:
+        return self.is_exceeded_by(self.at_minima_with_a_rollout)
+
+    def is_exceeded_by(self, amount: int) -> bool:
+        return self.limit is not None and amount > self.limit
+
 
 def rollout_cost(share: Share) -> int:
     """What a rollout adds while the workload is at its minimum."""
@@ -102,13 +115,15 @@ def charge(workload: Workload, key: str) -> int:
     return 1 if side == "count" else (pod_limit if side == "limits" else pod_request)(workload, resource)
 
 
+def is_bytes(key: str) -> bool:
+    return any(word in key for word in ("memory", "storage", "hugepages"))
+
+
 def format_charge(key: str, amount: int) -> str:
     """An amount of a ResourceQuota key, for a message."""
     if key in _POD_COUNTS:
         return f"{amount:,}"
-    return (
-        format_memory(amount // 1000) if any(w in key for w in ("memory", "storage", "pages")) else format_cpu(amount)
-    )
+    return format_memory(amount // 1000) if is_bytes(key) else format_cpu(amount)
 
 
 class Quota(NamedTuple):

@@ -92,15 +92,21 @@ class Index:
         return not (manifest.name and found) or found.get(manifest.namespace or self._implied_namespace) is manifest
 
     @cached_property
-    def workloads(self) -> dict[Manifest, Workload]:
-        """By the object that holds the pod template."""
+    def defaults(self) -> dict[str, Defaults]:
+        """By namespace, for those that have a LimitRange."""
         limit_ranges = defaultdict(list)
         for manifest in self.of_kind("LimitRange"):
             limit_ranges[self.namespace_of(manifest)].append(manifest)
-        defaults = {namespace: Defaults.of(manifests) for namespace, manifests in limit_ranges.items()}
+        return {namespace: Defaults.of(manifests) for namespace, manifests in limit_ranges.items()}
+
+    @cached_property
+    def workloads(self) -> dict[Manifest, Workload]:
+        """By the object that holds the pod template."""
+        holders = set(self.authored_of(*POD_TEMPLATE_PATHS))
         workloads = {
-            manifest: Workload(manifest, defaults.get(manifest.namespace or self._implied_namespace))
-            for manifest in self.authored_of(*POD_TEMPLATE_PATHS)
+            manifest: Workload(manifest, self.defaults.get(manifest.namespace or self._implied_namespace))
+            for manifest in self.authored
+            if manifest in holders
         }
         for rollout in self.authored_of("Rollout"):
             if "workloadRef" in rollout.spec:

@@ -13,14 +13,18 @@ class Scaler(NamedTuple):
     """The metadata that holds the value per pod, current spelling first."""
     default_target: str | None = None
     activation_key: str | None = None
+    addresses: tuple[str, ...] = ()
+    """Metadata that names the server. One of them is required, unless an authentication gives it."""
 
 
 SCALERS = {
     "cpu": Scaler(("value",), ("value",)),
     "memory": Scaler(("value",), ("value",)),
     "cron": Scaler(("timezone", "start", "end", "desiredReplicas"), default_target="1"),
-    "rabbitmq": Scaler(("queueName",), ("value", "queueLength"), "20", "activationValue"),
-    "redis": Scaler(("listName",), ("listLength",), "5", "activationListLength"),
+    "rabbitmq": Scaler(("queueName",), ("value", "queueLength"), "20", "activationValue", ("host",)),
+    "redis": Scaler(
+        ("listName",), ("listLength",), "5", "activationListLength", ("address", "addresses", "host", "hosts")
+    ),
     "aws-sqs-queue": Scaler(("queueURL", "awsRegion"), ("queueLength",), "5", "activationQueueLength"),
     "kafka": Scaler(("bootstrapServers", "consumerGroup"), ("lagThreshold",), "10", "activationLagThreshold"),
     "prometheus": Scaler(("serverAddress", "query", "threshold"), ("threshold",), None, "activationThreshold"),

@@ -10,6 +10,7 @@ from rngen.kube.manifest import Manifest
 from rngen.kube.problem import Problem
 from rngen.kube.workloads import Container, Workload
 from rngen.rules.registry import RULES, Rule, Unjudged, discover
+from rngen.rules.waivers import Waivers
 
 
 class Verdict(NamedTuple):
@@ -19,13 +20,16 @@ class Verdict(NamedTuple):
 
 def judge(index: Index, live: Sequence[object] = ()) -> Verdict:
     """What the rules find, less what is waived. `live` are further subjects, for the rules declared on their types."""
-    verdict = Verdict([], [])
+    waivers, problems, unjudged = Waivers(index), [], []
     for rule, outcome in outcomes(index, live):
         if isinstance(outcome, Unjudged):
-            verdict.unjudged.append(outcome)
-        else:
-            verdict.findings.append(outcome.finding(rule.name, rule.severity, index.profile))
-    return verdict
+            unjudged.append(outcome)
+            waivers.leave_undecided(rule)
+        elif not waivers.waives(rule, outcome):
+            problems.append((rule, outcome))
+    problems += waivers.problems()
+    findings = [problem.finding(rule.name, rule.severity, index.profile) for rule, problem in problems]
+    return Verdict(sorted(findings, key=lambda finding: finding.location[:3]), list(dict.fromkeys(unjudged)))
 
 
 def outcomes(index: Index, live: Sequence[object] = ()) -> Iterator[tuple[Rule, Problem | Unjudged]]:

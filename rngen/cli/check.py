@@ -1,0 +1,78 @@
+"""`rngen check`."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from rngen.cli.options import PATH, kube_version_option, root_option
+from rngen.cli.reporting import FIX_THE_INPUT
+from rngen.diagnostics.finding import Finding, InputError, Location, Severity, error
+from rngen.diagnostics.formats import FORMATS, Report
+from rngen.diagnostics.text import tally
+from rngen.diagnostics.wording import counted, listed
+from rngen.load import ObjectSet, Options, load
+from rngen.rules.engine import Verdict, judge
+from rngen.rules.pages import describe
+from rngen.rules.registry import Unjudged
+
+
+@click.command()
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=PATH)
+@click.option("--format", "style", type=click.Choice(list(FORMATS)), default="text", help="How to print the findings.")
+@click.option("--strict", is_flag=True, help="Exit with 1 on a warning too.")
+@kube_version_option
+@root_option
+def command(paths: tuple[str, ...], style: str, strict: bool, version: int | None, root: Path | None) -> None:
+    """Find autoscaling, probe and disruption faults.
+
+    PATH is a profile, a manifest file, a directory, or - for standard input. Manifests given together are one set, and
+    each profile is a set of its own. Exits with 1 on an error.
+
+    \b
+    Examples:
+      rngen check profiles/ --strict
+      helm template shop ./chart | rngen check - --kube-version 1.34
+    """
+    try:
+        sets = load(paths, Options(version, root))
+        findings, unjudged = _judge_all(sets)
+    except InputError as problem:
+        sets, findings, unjudged = [], list(problem.findings), []
+    objects = sum(len(loaded.index.manifests) for loaded in sets)
+    if not objects and not findings:
+        findings = [_nothing_to_check(paths)]
+    click.echo(FORMATS[style](Report(findings, unjudged, describe)), nl=False)
+    profiles = sum(loaded.index.profile is not None for loaded in sets)
+    scope = f" in {counted(objects, 'object')}" if objects else ""
+    origin = f" from {counted(profiles, 'profile')}" if profiles else ""
+    click.echo(f"{tally(findings)}{scope}{origin}.", err=True)
+    if any(found.severity is Severity.ERROR or (strict and found.severity is Severity.WARNING) for found in findings):
+        raise click.exceptions.Exit(FIX_THE_INPUT)
+
+
+def _judge_all(sets: Sequence[ObjectSet]) -> Verdict:
+    """A fault in a layer that several profiles share is reported once, and says which they are unless it is all."""
+    found_in: defaultdict[Finding, list[str]] = defaultdict(list)
+    unjudged = []
+    for loaded in sets:
+        verdict = judge(loaded.index)
+        for finding in dict.fromkeys([*loaded.findings, *verdict.findings]):
+            found_in[finding] += [loaded.name] if loaded.index.profile else []
+        unjudged += verdict.unjudged
+        unjudged += [Unjudged(name, "neither a manifest nor a profile") for name in loaded.skipped]
+    profiles = sum(loaded.index.profile is not None for loaded in sets)
+    findings = [
+        finding._replace(message=f"{finding.message} (in {listed(names, most=3)})")
+        if 0 < len(names) < profiles and names != [finding.location.file]
+        else finding
+        for finding, names in found_in.items()
+    ]
+    return Verdict(sorted(findings, key=lambda finding: finding.location[:3]), list(dict.fromkeys(unjudged)))
+
+
+def _nothing_to_check(paths: Sequence[str]) -> Finding:
+    names = ["<stdin>" if path == "-" else path for path in paths]
+    fix = "give a profile with workloads, or manifests; if they come through a pipe, see whether that command failed"
+    return error("no-objects", f"there is no Kubernetes object in {listed(names, 'or', 3)}", fix, Location(names[0]))

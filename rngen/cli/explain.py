@@ -1,0 +1,40 @@
+"""`rngen explain`."""
+
+import click
+
+from rngen.diagnostics.wording import closest, described
+from rngen.rules.pages import explanation, listing, reference
+from rngen.rules.registry import RULES, discover
+
+
+def _all_rules() -> list[str]:
+    discover()
+    discover("rngen.cluster")
+    return sorted(RULES)
+
+
+def _complete(ctx: click.Context, param: click.Parameter, incomplete: str) -> list[str]:
+    return [name for name in _all_rules() if name.startswith(incomplete)]
+
+
+@click.command()
+@click.argument("name", metavar="[RULE]", required=False, shell_complete=_complete)
+@click.option("--markdown", is_flag=True, help="Print every rule's page, as Markdown.")
+def command(name: str | None, markdown: bool) -> None:
+    """List the rules, or explain one.
+
+    \b
+    Example:
+      rngen explain replicas-with-hpa
+    """
+    names = _all_rules()
+    if name is None:
+        click.echo(reference() if markdown else listing(), nl=False)
+    elif markdown:
+        raise click.UsageError("--markdown prints all the rules, and takes no RULE")
+    elif name in RULES:
+        click.echo(explanation(RULES[name]), nl=False)
+    else:
+        meant = closest(name, names) or next((known for known in names if name and name in known), None)
+        hint = f"did you mean `{meant}`?" if meant else "`rngen explain` lists them"
+        raise click.UsageError(f"there is no rule {described(name)}; {hint}")

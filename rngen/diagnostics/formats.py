@@ -1,0 +1,134 @@
+"""What `check` found, for people and for machines: text, JSON, SARIF and GitHub's annotations."""
+
+import json
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import PurePath
+from typing import NamedTuple
+from urllib.parse import quote
+
+from rngen import __version__
+from rngen.diagnostics.finding import Finding, Location, Severity
+from rngen.diagnostics.paths import Json
+from rngen.diagnostics.text import format_finding, printable
+from rngen.diagnostics.wording import listed
+
+_SARIF_SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
+_GITHUB_LEVELS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.NOTE: "notice"}
+
+
+class Report(NamedTuple):
+    findings: Sequence[Finding]
+    unjudged: Sequence[tuple[str, str]]
+    """What could not be judged, and why."""
+    describe: Callable[[str], tuple[str, str] | None]
+    """A rule's summary and the rest of its page."""
+
+
+def as_text(report: Report) -> str:
+    text = "".join(f"{format_finding(finding)}\n" for finding in report.findings)
+    gaps = "".join(f"  {printable(line)}\n" for line in _gaps(report.unjudged))
+    return text + (f"Not judged:\n{gaps}\n" if gaps else "")
+
+
+def as_json(report: Report) -> str:
+    findings = [
+        {
+            "rule": finding.rule,
+            "severity": finding.severity,
+            "message": finding.message,
+            "why": finding.why,
+            "fix": finding.fix,
+            **_place(finding.location),
+            **({"related": _place(finding.related)} if finding.related else {}),
+        }
+        for finding in report.findings
+    ]
+    unjudged = [{"subject": subject, "reason": reason} for subject, reason in report.unjudged]
+    return json.dumps({"findings": findings, "unjudged": unjudged}, indent=2) + "\n"
+
+
+def as_sarif(report: Report) -> str:
+    names = {name: number for number, name in enumerate(sorted({finding.rule for finding in report.findings}))}
+    results = [
+        {
+            "ruleId": finding.rule,
+            "ruleIndex": names[finding.rule],
+            "level": finding.severity,
+            "message": {"text": _without_links(_in_full(finding))},
+            "locations": [_sarif_location(finding.location)],
+            **({"relatedLocations": [_sarif_location(finding.related)]} if finding.related else {}),
+        }
+        for finding in report.findings
+    ]
+    gaps = [{"level": "note", "message": {"text": _without_links(f"Not judged: {g}")}} for g in _gaps(report.unjudged)]
+    driver = {"name": "rngen", "version": __version__, "rules": [_sarif_rule(name, report) for name in names]}
+    run = {
+        "tool": {"driver": driver},
+        "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": gaps}],
+        "columnKind": "unicodeCodePoints",
+        "results": results,
+    }
+    return json.dumps({"$schema": _SARIF_SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
+
+
+def as_github(report: Report) -> str:
+    lines = []
+    for finding in report.findings:
+        file, line, column, width, _ = finding.location
+        place = {"file": file, "line": line, "col": column, "endColumn": column + width, "title": finding.rule}
+        lines.append(_workflow_command(_GITHUB_LEVELS[finding.severity], place, _in_full(finding)))
+    lines += [_workflow_command("notice", {"title": "Not judged"}, gap) for gap in _gaps(report.unjudged)]
+    return "".join(lines)
+
+
+FORMATS = {"text": as_text, "json": as_json, "sarif": as_sarif, "github": as_github}
+
+
+def _gaps(unjudged: Iterable[tuple[str, str]]) -> list[str]:
+    """One line for each reason."""
+    subjects = defaultdict(list)
+    for subject, reason in unjudged:
+        subjects[reason].append(subject)
+    return [f"{listed(names, most=4)}: {reason}" for reason, names in subjects.items()]
+
+
+def _in_full(finding: Finding) -> str:
+    parts = (("", finding.message), ("why: ", finding.why), ("fix: ", finding.fix))
+    return "\n".join(label + text for label, text in parts if text)
+
+
+def _place(location: Location) -> Json:
+    return {"file": location.file, "line": location.line, "column": location.column}
+
+
+def _sarif_rule(name: str, report: Report) -> Json:
+    if not (description := report.describe(name)):
+        return {"id": name}
+    summary, body = description
+    return {
+        "id": name,
+        "shortDescription": {"text": summary},
+        "fullDescription": {"text": " ".join(body.partition("\n\n")[0].split())},
+        "help": {"text": body, "markdown": body},
+    }
+
+
+def _sarif_location(location: Location) -> Json:
+    path = PurePath(location.file)
+    uri = path.as_uri() if path.is_absolute() else quote(path.as_posix(), errors="surrogateescape")
+    region = {"startLine": location.line, "startColumn": location.column, "endColumn": location.column + location.width}
+    return {"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}
+
+
+def _without_links(text: str) -> str:
+    """In a SARIF message, `[text](target)` is a link."""
+    return text.replace("](", "\\](")
+
+
+def _workflow_command(command: str, properties: Mapping[str, object], message: str) -> str:
+    def escaped(text: str, characters: str = "") -> str:
+        return text.translate({ord(character): f"%{ord(character):02X}" for character in f"%\r\n{characters}"})
+
+    listing = ",".join(f"{key}={escaped(str(value), ':,')}" for key, value in properties.items())
+    return f"::{command} {listing}::{escaped(message)}\n"

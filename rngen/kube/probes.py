@@ -1,0 +1,58 @@
+"""A probe's timing and handler, with the defaults that the kubelet applies."""
+
+from typing import Any, NamedTuple
+
+from rngen.diagnostics.paths import Json
+from rngen.kube.workloads import Container
+
+PROBES = ("startupProbe", "readinessProbe", "livenessProbe")
+HANDLERS = ("httpGet", "tcpSocket", "grpc", "exec")
+
+
+class Timing(NamedTuple):
+    """In seconds, but for `failures`."""
+
+    delay: int
+    period: int
+    timeout: int
+    failures: int
+
+    @classmethod
+    def of(cls, probe: Json) -> "Timing":
+        """A zero gets the default too."""
+        return cls(
+            probe.get("initialDelaySeconds", 0),
+            probe.get("periodSeconds") or 10,
+            probe.get("timeoutSeconds") or 1,
+            probe.get("failureThreshold") or 3,
+        )
+
+    @property
+    def patience(self) -> int:
+        """How long the probe goes on failing before the kubelet acts, nominally."""
+        return self.failures * self.period
+
+    @property
+    def guaranteed_start(self) -> int:
+        """The time that a container is sure to get. The first check may come at once."""
+        return self.delay + self.patience - self.period
+
+
+def handler_of(probe: Json) -> str | None:
+    for handler in HANDLERS:
+        if handler in probe:
+            return handler
+    return None
+
+
+def question(probe: Json, container: Container) -> tuple[Any, ...]:
+    """What a probe asks, such that two spellings of one check compare equal."""
+    handler = handler_of(probe)
+    action = probe.get(handler or "", {})
+    return (
+        handler,
+        container.port_number(action.get("port")) or action.get("port"),
+        action.get("path", "").lstrip("/"),
+        action.get("scheme", "HTTP"),
+        *(action.get(key) or None for key in ("host", "httpHeaders", "service", "command")),
+    )

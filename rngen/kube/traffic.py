@@ -1,0 +1,78 @@
+"""Which containers receive traffic, and through which Services and routes."""
+
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from rngen.diagnostics.paths import Json, dig
+from rngen.kube.index import Index
+from rngen.kube.manifest import Manifest
+from rngen.kube.workloads import Container, Workload
+
+_SCRAPED_PORT = re.compile("metric|prom|monitor|telemetry|profiling|pprof")
+_ROUTE_KINDS = ("Ingress", "HTTPRoute", "GRPCRoute", "TCPRoute", "TLSRoute")
+_OUTSIDE_TYPES = ("LoadBalancer", "NodePort")
+
+
+class Endpoint(NamedTuple):
+    service: Manifest
+    container: Container
+
+
+def backends(service: Manifest, index: Index) -> list[Workload]:
+    selector = service.spec.get("selector")
+    if not selector or service.spec.get("type") == "ExternalName":
+        return []
+    return index.selected_by(service.namespace, {"matchLabels": selector})
+
+
+def target_port(port: Json) -> str | int | None:
+    return port.get("targetPort") or port.get("port")
+
+
+def listener(workload: Workload, port: str | int | None) -> Container | None:
+    """The container that declares a port. A number needs no declaration, and then means the main container."""
+    key = "name" if isinstance(port, str) else "containerPort"
+    for container in workload.running:
+        for declared in container.data.get("ports", ()):
+            if declared.get(key) == port:
+                return container
+    return None if key == "name" else workload.main
+
+
+def endpoints(index: Index) -> dict[Workload, list[Endpoint]]:
+    """Ports that are only scraped for metrics do not count. Ask for it as `index.derived(endpoints)`."""
+    found: dict[Workload, list[Endpoint]] = {}
+    for service in index.of_kind("Service"):
+        spec = service.spec
+        if spec.get("clusterIP") == "None" and index.get("ServiceMonitor", service.namespace, service.name):
+            continue
+        for port in spec.get("ports", ()):
+            if _SCRAPED_PORT.search(port.get("name") or str(port.get("targetPort"))):
+                continue
+            for workload in backends(service, index):
+                if workload.manifest.kind not in ("Job", "CronJob") and (on := listener(workload, target_port(port))):
+                    found.setdefault(workload, []).append(Endpoint(service, on))
+    return found
+
+
+def routes(index: Index) -> dict[Manifest, Manifest]:
+    """For each Service that is reached from outside the cluster, the object that exposes it."""
+    found = {service: service for service in index.of_kind("Service") if service.spec.get("type") in _OUTSIDE_TYPES}
+    for route in index.authored_of(*_ROUTE_KINDS):
+        for backend in _backend_references(route.spec):
+            name, namespace = dig(backend, "name"), dig(backend, "namespace") or route.namespace
+            if service := index.get("Service", str(namespace), str(name)):
+                found[service] = route
+    return found
+
+
+def _backend_references(data: Any) -> Iterator[Any]:
+    """An Ingress has them under `service`, and the Gateway API under `backendRefs`."""
+    for key, value in data.items() if isinstance(data, dict) else enumerate(data) if isinstance(data, list) else ():
+        if key == "service":
+            yield value
+        elif key == "backendRefs" and isinstance(value, list):
+            yield from value
+        else:
+            yield from _backend_references(value)

@@ -1,0 +1,81 @@
+"""Input that cannot be read."""
+
+from functools import partial
+
+from rngen.diagnostics.finding import Severity
+from rngen.rules.registry import page
+
+_error = partial(page, severity=Severity.ERROR, module=__name__)
+
+_error(
+    "encoding",
+    text="""A file is not text that rngen can read.
+
+    UTF-8, UTF-16 and UTF-32 are read, with or without a byte order mark. Save any other encoding as UTF-8.
+    """,
+)
+_error(
+    "yaml-syntax",
+    text="""A file is not valid YAML or JSON.
+
+    The usual causes are a tab in the indentation, and text that needs quotes because it holds `: ` or starts with `{`,
+    `[`, `*` or `!`. A Helm chart's templates are not YAML: check the output of `helm template`.
+    """,
+)
+_error(
+    "duplicate-key",
+    text="""A map has the same key twice.
+
+    Most parsers keep the last and drop the other without a word. Two objects with no `---` between them look like this
+    too.
+    """,
+)
+_error(
+    "limit",
+    text="""The input is past one of rngen's limits.
+
+    There are limits on file size, nesting, alias expansion and the depth of `extends`, each well above real use.
+    """,
+)
+_error(
+    "not-an-object",
+    text="""A document among manifests is not a Kubernetes object.
+
+    Every object needs an `apiVersion`, a `kind` and `metadata`, and its name and namespace must be text.
+    """,
+)
+_error(
+    "no-objects",
+    text="""There was nothing to check.
+
+    A wrong path or a failed `helm template` in a pipe would otherwise pass every time.
+    """,
+)
+_error(
+    "unknown-key",
+    text="""A profile or scenario has a key that means nothing there.
+
+    It is usually misspelt, or indented under the wrong parent. `rngen schema` gives an editor the keys of a profile.
+    """,
+)
+_error(
+    "bad-value",
+    text="""A value in a profile or scenario has the wrong type or is out of range.
+
+    The message says what was expected. `rngen show` tells which layer set a value.
+    """,
+)
+_error(
+    "missing-value",
+    text="""A profile or scenario lacks a value that has no default.
+
+    Any layer may give it. A `null` in a stronger layer deletes it again.
+    """,
+)
+_error(
+    "template",
+    text="""A template failed, or wrote something that is not a Kubernetes object.
+
+    Templates run in a sandbox, and a name that is not defined is an error.
+    """,
+)

@@ -1,0 +1,243 @@
+"""What an autoscaler measures."""
+
+from rngen.diagnostics.finding import Severity
+from rngen.diagnostics.paths import dig
+from rngen.diagnostics.wording import closest, listed
+from rngen.kube.autoscalers import V1_METRICS_ANNOTATION, Autoscaler, Metric
+from rngen.kube.index import Index
+from rngen.kube.manifest import Edit
+from rngen.kube.problem import Problem
+from rngen.kube.utilization import measured, request_of
+from rngen.kube.workloads import Workload
+from rngen.rules.registry import Outcomes, Unjudged, rule
+
+_STARTING_POINTS = {"cpu": "100m", "memory": "128Mi"}
+_INJECTED = ("istio-proxy", "linkerd-proxy", "daprd", "vault-agent", "kuma-sidecar", "consul-dataplane")
+_ISTIO = "sidecar.istio.io/"
+_ISTIO_REQUESTS = {"cpu": f"{_ISTIO}proxyCPU", "memory": f"{_ISTIO}proxyMemory"}
+_ISTIO_RESOURCES = {key + suffix for key in _ISTIO_REQUESTS.values() for suffix in ("", "Limit")}
+
+
+def _without(metric: Metric, autoscaler: Autoscaler) -> str:
+    """What follows when a metric fails."""
+    if all(other.is_resource and other.name == metric.name for other in autoscaler.metrics):
+        return "so it never scales"
+    return "so it cannot scale up on that metric, and never scales down"
+
+
+@rule("hpa-missing-request", Severity.ERROR, Autoscaler)
+def hpa_missing_request(autoscaler: Autoscaler, index: Index) -> Outcomes:
+    """A container has no request, so utilization cannot be computed.
+
+    Utilization is use divided by the request. One container without a request fails the metric for the whole pod,
+    and native sidecars count. A limit stands in for the request, and so does a LimitRange in the input. A
+    ContainerResource metric needs a request only on the container that it names.
+
+    Bad:
+        pod: {initContainers: [{name: exporter, image: "exporter:1.2", restartPolicy: Always}]}
+
+    Good:
+        pod:
+          initContainers:
+            - {name: exporter, image: "exporter:1.2", restartPolicy: Always, resources: {requests: {cpu: 20m}}}
+    """
+    if (
+        "annotations" in autoscaler.manifest.data["metadata"]
+        and V1_METRICS_ANNOTATION in autoscaler.manifest.annotations
+    ):
+        yield Unjudged(str(autoscaler.manifest), "autoscaling/v1 hides some metrics; export it as autoscaling/v2")
+    if not (workload := index.target_of(autoscaler)):
+        return
+    for metric in autoscaler.metrics:
+        if metric.target_type != "Utilization" or metric.name not in _STARTING_POINTS or not metric.is_resource:
+            continue
+        containers = measured(metric, workload)
+        if all(container.request(metric.name) for container in containers) or request_of(
+            metric, workload, index.version
+        ):
+            continue
+        missing = [container for container in containers if container.request(metric.name) is None]
+        for container in missing or containers[:1]:
+            path = (*container.path, "resources", "requests", metric.name)
+            yield Problem(
+                workload.manifest,
+                path,
+                f"{container} {'has no' if missing else 'has a zero'} {metric.name} request, but {autoscaler.manifest} "
+                f"scales on {metric.name} utilization",
+                f"The HPA cannot tell what {metric.target}% is and reports FailedGetResourceMetric, "
+                f"{_without(metric, autoscaler)}.",
+                "request what the container normally uses, for example",
+                [Edit(path, container.limits.get(metric.name, _STARTING_POINTS[metric.name]))],
+            )
+
+
+@rule("injected-sidecar-no-request", Severity.ERROR, Autoscaler)
+def injected_sidecar_no_request(autoscaler: Autoscaler, index: Index) -> Outcomes:
+    """The injected Istio proxy gets no request for the resource that the HPA measures.
+
+    Any one of Istio's four resource annotations replaces all the proxy's default requests and limits. Setting only
+    memory leaves it without a CPU request, which fails the metric for the whole pod. It is a warning where the input
+    does not show that injection is on.
+
+    Bad:
+        Deployment:
+          spec:
+            template:
+              metadata:
+                labels: {sidecar.istio.io/inject: "true"}
+                annotations: {sidecar.istio.io/proxyMemory: 128Mi}
+
+    Good:
+        Deployment:
+          spec:
+            template:
+              metadata:
+                labels: {sidecar.istio.io/inject: "true"}
+                annotations: {sidecar.istio.io/proxyMemory: 128Mi, sidecar.istio.io/proxyCPU: 100m}
+    """
+    workload = index.target_of(autoscaler)
+    if not workload or not (annotations := workload.annotations):
+        return
+    for metric in autoscaler.metrics:
+        if metric.type != "Resource" or metric.target_type != "Utilization" or metric.name not in _ISTIO_REQUESTS:
+            continue
+        linkerd = f"config.linkerd.io/proxy-{metric.name}-"
+        if annotations.get("linkerd.io/inject") == "enabled" and not any(
+            key.startswith(linkerd) for key in annotations
+        ):
+            yield Unjudged(str(workload.manifest), "Linkerd's own settings decide whether its proxy has requests")
+        key, written = _ISTIO_REQUESTS[metric.name], sorted(_ISTIO_RESOURCES & annotations.keys())
+        if not written or {key, f"{key}Limit"} & {*written} or (is_injected := _is_injected(workload, index)) is False:
+            continue
+        if "resources" not in workload.pod and not _has_default(metric, workload, index):
+            at = (*workload.template_path, "metadata", "annotations")
+            yield Problem(
+                workload.manifest,
+                (*at, written[0]),
+                f"the Istio proxy of {workload.manifest} gets no {metric.name} request",
+                f"This annotation replaces all the proxy's defaults. {autoscaler.manifest} then cannot compute "
+                f"{metric.name} utilization, {_without(metric, autoscaler)}.",
+                edits=[Edit((*at, key), _STARTING_POINTS[metric.name])],
+                severity=None if is_injected else Severity.WARNING,
+                at_key=True,
+            )
+
+
+def _is_injected(workload: Workload, index: Index) -> bool | None:
+    namespace = index.get("Namespace", "", index.namespace_of(workload.manifest))
+    labels = (namespace and dig(namespace.data, "metadata", "labels")) or {}
+    wish = workload.labels.get(f"{_ISTIO}inject", workload.annotations.get(f"{_ISTIO}inject"))
+    if wish == "false" or labels.get("istio-injection") == "disabled" or workload.container("istio-proxy"):
+        return False
+    return wish == "true" or "istio-injection" in labels or "istio.io/rev" in labels | workload.labels or None
+
+
+def _has_default(metric: Metric, workload: Workload, index: Index) -> bool:
+    defaults = index.defaults.get(index.namespace_of(workload.manifest))
+    return bool(defaults and metric.name in defaults.requests)
+
+
+@rule("hpa-container-missing", Severity.ERROR, Autoscaler)
+def hpa_container_missing(autoscaler: Autoscaler, index: Index) -> Outcomes:
+    """A ContainerResource metric names no container of the pod.
+
+    It is accepted, and the metric fails at every sync. Renaming a container is the usual cause. A KEDA trigger's
+    `containerName` works the same way.
+
+    Bad:
+        HorizontalPodAutoscaler:
+          spec:
+            metrics:
+              - type: ContainerResource
+                containerResource: {name: cpu, container: shop, target: {type: Utilization, averageUtilization: 65}}
+
+    Good:
+        HorizontalPodAutoscaler:
+          spec:
+            metrics:
+              - type: ContainerResource
+                containerResource: {name: cpu, container: app, target: {type: Utilization, averageUtilization: 65}}
+    """
+    workload = index.target_of(autoscaler)
+    for metric in autoscaler.metrics:
+        if not workload or not workload.main or not metric.container or workload.container(metric.container):
+            continue
+        if metric.container in _INJECTED:
+            yield Unjudged(str(autoscaler.manifest), "it measures a container that is injected in the cluster")
+            continue
+        names = [container.name for container in workload.running]
+        path = (
+            *metric.path,
+            *(("metadata", "containerName") if metric.trigger else ("containerResource", "container")),
+        )
+        yield Problem(
+            autoscaler.manifest,
+            path,
+            f"{autoscaler.manifest} measures a container `{metric.container}`, but {workload.manifest} runs only "
+            + listed(f"`{name}`" for name in names),
+            f"The HPA reports FailedGetContainerResourceMetric, {_without(metric, autoscaler)}.",
+            edits=[Edit(path, closest(metric.container, names) or workload.main.name)],
+        )
+
+
+@rule("hpa-memory-metric", Severity.WARNING, Autoscaler)
+def hpa_memory_metric(autoscaler: Autoscaler, index: Index) -> Outcomes:
+    """An autoscaler scales on memory.
+
+    An HPA expects that adding pods lowers the average. Most runtimes keep the memory that they have taken, and each
+    new pod takes as much. Waive this for a process whose memory does follow its share of the load.
+
+    Bad:
+        HorizontalPodAutoscaler:
+          spec:
+            metrics: [{type: Resource, resource: {name: memory, target: {type: Utilization, averageUtilization: 70}}}]
+
+    Good:
+        HorizontalPodAutoscaler:
+          spec:
+            metrics: [{type: Resource, resource: {name: cpu, target: {type: Utilization, averageUtilization: 70}}}]
+    """
+    for metric in autoscaler.metrics:
+        if metric.name == "memory" and metric.is_resource:
+            level = f"{metric.target}% of the request" if metric.target_type == "Utilization" else "the target"
+            yield Problem(
+                autoscaler.manifest,
+                (*metric.path, "type") if metric.trigger else (*metric.target_path[: len(metric.path) + 1], "name"),
+                f"{autoscaler.manifest} scales on memory",
+                f"Memory seldom falls when pods are added. Once it is above {level}, the workload grows to "
+                f"{autoscaler.max_replicas} pods and stays there.",
+                "scale on CPU, or on a measure of load such as requests or queue length",
+                [Edit(metric.path)] if any(other.name != "memory" for other in autoscaler.metrics) else (),
+            )
+
+
+@rule("io-worker-on-cpu", Severity.WARNING, Autoscaler)
+def io_worker_on_cpu(autoscaler: Autoscaler, index: Index) -> Outcomes:
+    """An io-worker scales on CPU alone.
+
+    A worker that waits on a mail server or a database uses almost no CPU however long its queue is. CPU beside a
+    queue's metric or trigger is fine.
+
+    Bad:
+        workload: {archetype: io-worker, autoscaling: {cpu: 60}}
+
+    Good:
+        workload:
+          archetype: io-worker
+          autoscaling:
+            triggers:
+              jobs: {type: redis, metadata: {address: "redis:6379", listName: jobs, listLength: 50}}
+    """
+    if "io-worker" not in autoscaler.manifest.facts.archetypes:
+        return
+    signals = [metric for metric in autoscaler.metrics if not metric.trigger or metric.trigger.get("type") != "cron"]
+    if signals and all(metric.is_resource for metric in signals):
+        yield Problem(
+            autoscaler.manifest,
+            signals[0].target_path,
+            f"the io-worker `{autoscaler.target_name}` scales on {signals[0].name} alone",
+            f"Its pods mostly wait, so the queue can grow for hours while it stays at its minimum of "
+            f"{autoscaler.min_replicas}.",
+            "scale on the backlog: add a queue under `autoscaling.triggers`, or an External metric under "
+            "`autoscaling.metrics`",
+        )
