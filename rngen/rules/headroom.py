@@ -38,7 +38,7 @@ def _levels(metric: Metric, autoscaler: Autoscaler, workload: Workload, index: I
 
 def _is_plainly_fine(metric: Metric, autoscaler: Autoscaler) -> bool:
     """Most targets are settled without any arithmetic: a limit is never below its request."""
-    if not metric.is_resource or not metric.target:
+    if not metric.is_resource or not metric.target or not metric.target_type:
         return True
     is_modest = metric.target_type == "Utilization" and metric.target <= _HIGHEST_SAFE
     return is_modest and not (autoscaler.behavior and "tolerance" in autoscaler.behavior.get("scaleUp", ()))

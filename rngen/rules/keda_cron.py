@@ -8,7 +8,7 @@ from rngen.diagnostics.finding import Severity
 from rngen.diagnostics.paths import Json
 from rngen.diagnostics.wording import described
 from rngen.kube.autoscalers import Autoscaler, Metric
-from rngen.kube.behavior import behavior_of
+from rngen.kube.behavior import SYNC_SECONDS, behavior_of, seconds_to_scale
 from rngen.kube.cron import Window, cron_fault, time_zone
 from rngen.kube.durations import format_duration
 from rngen.kube.index import Index
@@ -179,3 +179,45 @@ def keda_cron_replicas(scaled: Autoscaler, index: Index) -> Outcomes:
             why = f"The HPA ignores so small a difference, and stays at {low}."
             message = f"{asks}, which is within the tolerance of the minimum of {low}"
             yield Problem(manifest, path, message, why, "ask for more, or raise the minimum")
+
+
+@rule("prewarm-too-short", Severity.WARNING, Autoscaler, "ScaledObject")
+def prewarm_too_short(scaled: Autoscaler, index: Index) -> Outcomes:
+    """A schedule's pods are not all Ready when its window opens.
+
+    The scale-up policies apply to a schedule too, and the last pods then still have to start. A window with no
+    `prewarm` at all may have been given an early `from` instead, and draws only a note.
+
+    Bad:
+        workload:
+          startupSeconds: 120
+          autoscaling:
+            schedule:
+              morning: {days: Mon-Fri, from: "07:00", to: "09:00", timezone: Europe/Madrid, replicas: 8, prewarm: 1m}
+
+    Good:
+        workload:
+          startupSeconds: 120
+          autoscaling:
+            schedule:
+              morning: {days: Mon-Fri, from: "07:00", to: "09:00", timezone: Europe/Madrid, replicas: 8, prewarm: 5m}
+    """
+    facts = scaled.manifest.facts
+    for metric, metadata in _schedules(scaled) if facts.schedule else ():
+        wanted = min(_replicas(metadata) or 0, scaled.max_replicas)
+        if metric.name not in facts.schedule or wanted <= scaled.min_replicas:
+            continue
+        ramp = seconds_to_scale(behavior_of(scaled.behavior), max(1, scaled.min_replicas), wanted)
+        needed = SYNC_SECONDS + (ramp or 0) + (facts.startup_seconds or 0)
+        given = -(-facts.schedule[metric.name].get("prewarm", 0) // 60) * 60  # cron counts in whole minutes
+        if given < needed:
+            yield Problem(
+                scaled.manifest,
+                (*metric.path, "metadata", "start"),
+                f"the window `{metric.name}` of `{scaled.target_name}` opens {format_duration(needed - given)} before "
+                f"its {wanted} pods are Ready",
+                f"Going from {scaled.min_replicas} to {wanted} takes up to {format_duration(needed)}, their start "
+                "included, and the load arrives in the meantime.",
+                f"give the window `prewarm: {-(-needed // 60)}m` or more",
+                severity=None if given else Severity.NOTE,
+            )

@@ -1,0 +1,61 @@
+import json
+import re
+
+import pytest
+
+from tests.rules.examples import text_of
+from tests.support import PROJECT
+
+
+def sums(rngen, write, example):
+    (found,) = json.loads(rngen("capacity", write("shop.yaml", text_of(example)), "--format", "json").stdout)["sets"]
+    return found
+
+
+def test_the_example_in_the_docs(rngen, write):
+    page = (PROJECT / "docs/capacity.md").read_text()
+    write("pro.yaml", re.search(r"```yaml\n(.*?)```", page, re.DOTALL)[1])
+    result = rngen("capacity", "pro.yaml")
+    assert result.exit_code == 0
+    assert f"$ rngen capacity pro.yaml\n{result.stdout}```" in page
+
+
+def test_a_workloads_sums_thresholds_and_times(rngen, write):
+    (workload,) = sums(rngen, write, "")["workloads"]
+    (signal,) = workload["scaling"]["signals"]
+    assert workload["pods"] == {"minimum": 3, "maximum": 12, "rollout": 15}
+    assert workload["cpuMillicores"] == {"perPod": 500, "minimum": 1500, "maximum": 6000, "rollout": 7500}
+    assert workload["memoryBytes"]["maximum"] == 6 * 2**30
+    assert (signal["target"], signal["upFrom"], signal["downFrom"]) == (325, 360, 294)
+    assert (workload["scaling"]["secondsUp"], workload["scaling"]["secondsDown"]) == (15, 300)
+
+
+@pytest.mark.parametrize(
+    ("hard", "limit", "verdict"),
+    [
+        ("memory: 6Gi", 6 * 2**30, "fits"),
+        ("requests.cpu: 5", 5000, "shop cannot reach its maximum"),
+        ("pods: 3", 3, "no room for the minima and a rollout"),
+    ],
+)
+def test_a_quota_gets_a_verdict(rngen, write, hard, limit, verdict):
+    (quota,) = sums(rngen, write, f"ResourceQuota: {{spec: {{hard: {{{hard}, services: 5}}}}}}")["quotas"]
+    assert (quota["limit"], quota["verdict"]) == (limit, verdict)
+
+
+@pytest.mark.parametrize(
+    ("example", "expected"),
+    [
+        ("container: {resources: null}", "65% of no request"),
+        ("ScaledObject: {}", "50 a pod"),
+        ("HorizontalPodAutoscaler: {spec: {behavior: {scaleDown: {selectPolicy: Disabled}}}}", "never"),
+        ("DaemonSet/agent: {}", "Not counted: DaemonSet/agent"),
+    ],
+)
+def test_the_table_says_what_is_unusual(rngen, example, expected):
+    assert expected in rngen("capacity", "-", input=text_of(example)).stdout
+
+
+def test_no_workload_is_an_error(rngen):
+    result = rngen("capacity", "-", input="")
+    assert (result.exit_code, result.stdout) == (1, "")
