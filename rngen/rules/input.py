@@ -73,6 +73,52 @@ _error(
     """,
 )
 _error(
+    "missing-file",
+    text="""A profile names a file that is not there, or a pattern that matches none.
+
+    Paths are relative to the file that holds them. An empty pattern is an error because output without its workloads
+    would make a GitOps controller delete them.
+    """,
+)
+_error(
+    "outside-root",
+    text="""A profile names a file outside the root.
+
+    The root is the enclosing git work tree, else the profile's directory, or `--root`. Links are followed first, and
+    `.git` counts as outside. So a profile from a pull request cannot copy a CI machine's files into its output.
+    """,
+)
+_error(
+    "extends-cycle",
+    text="""Files or archetypes extend each other in a circle.
+
+    Move what they share into a third that both extend.
+    """,
+)
+_error(
+    "secret-value",
+    text="""A profile holds the values of a Secret.
+
+    Profiles and their output are meant to be committed. Create the Secret another way, and refer to it by name.
+    """,
+)
+_error(
+    "output-directory",
+    text="""`render -o` would replace a file that is not its own.
+
+    rngen replaces and removes only the files that it wrote for the same profile, which `.rngen-index` lists.
+    """,
+)
+page(
+    "left-out",
+    Severity.WARNING,
+    __name__,
+    """A setting was not rendered, because the profile's Kubernetes version would drop it.
+
+    An HPA's `tolerance` is kept from 1.35. On an older cluster with its feature gate on, add it with `patches`.
+    """,
+)
+_error(
     "template",
     text="""A template failed, or wrote something that is not a Kubernetes object.
 
