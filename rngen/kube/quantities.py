@@ -54,6 +54,11 @@ def canonical(quantity: Quantity) -> str:
     return f"{digits}e{exponent}" if as_exponent and exponent else f"{digits}{_DECIMAL_SUFFIX[exponent]}"
 
 
+def is_mistaken_for_mega(quantity: str) -> bool:
+    """Whether a size such as `512m` is surely `512Mi` mistyped. The API server itself writes `1.1Gi` in `m`."""
+    return quantity.endswith("m") and is_quantity(quantity) and 0 < milli(quantity) < 2**20
+
+
 def format_cpu(millicores: int) -> str:
     """For a message: `360m`, `2` or `16.5`."""
     return f"{millicores}m" if 0 < millicores < 1000 else f"{millicores / 1000:.3f}".rstrip("0").removesuffix(".")

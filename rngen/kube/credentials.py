@@ -1,0 +1,31 @@
+"""Tells a credential that is written out from a setting that only has a word such as `secret` in its name."""
+
+import re
+from functools import lru_cache
+
+_MENTION = r"(?i)pass(w|\b|_|phrase)|pwd|secret|token|credential|(api|access|private)[-_.]?key|://[^/@\s]*:[^/@\s]*@"
+_CREDENTIAL_NAME = re.compile(
+    r"(PASSWORD|PASSWD|PASSPHRASE|APIKEY|(^|_)(SECRET|TOKEN)|_(PASS|PWD)|SECRET_KEY_BASE"
+    r"|(API|SECRET|PRIVATE|SECRET_ACCESS|ENCRYPTION|SIGNING|LICENSE)_KEY)$"
+)
+_SWITCH = re.compile(r"(^|_)(ALLOW|USE|ENABLE|DISABLE|SKIP|REQUIRE|GENERATE|EXISTING|PULL|TLS|CERT|NAME|MAX|PER)_")
+_NOT_A_VALUE = re.compile(
+    r"true|false|yes|no|on|off|none|null|[01]|\.{0,2}/.*|.*\$[({].*|<.*>|\{\{.*|[\w+-]+:(//|[\w-]+[/:]).*", re.I
+)
+_URL_PASSWORD = re.compile(r"://[^/@\s:]{0,200}:(?![$<{%*])[^/@\s]{1,200}@")
+
+
+def mentions_credential(text: str) -> bool:
+    """Whether text is better not shown. It errs towards yes."""
+    return re.search(_MENTION, text) is not None
+
+
+@lru_cache(maxsize=4096)
+def is_credential(name: str, value: str) -> bool:
+    """Whether a variable's value is itself a credential, not a path, a switch or a reference. It errs towards no."""
+    if _URL_PASSWORD.search(value):
+        return True
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])|[-.]", "_", name).upper()
+    if not value or not _CREDENTIAL_NAME.search(words) or _SWITCH.search(words):
+        return False
+    return not _NOT_A_VALUE.fullmatch(value)

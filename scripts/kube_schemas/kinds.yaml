@@ -1,0 +1,187 @@
+# Kinds that Kubernetes' own definitions lack. build_kube_schemas.py explains the notation.
+# A map with `...` is open, because its project adds fields that rngen does not read.
+keda.v1alpha1.ScaledObject:
+  apiVersions: [keda.sh/v1alpha1]
+  spec!:
+    scaleTargetRef!: {apiVersion: string, kind: string, name!: string, envSourceContainerName: string}
+    pollingInterval: 1..
+    cooldownPeriod: 0..
+    initialCooldownPeriod: 0..
+    idleReplicaCount: 0..
+    minReplicaCount: 0..
+    maxReplicaCount: 1..
+    fallback:
+      failureThreshold!: 0..
+      replicas!: 0..
+      behavior: static|currentReplicas|currentReplicasIfHigher|currentReplicasIfLower|scalingModifiers
+    advanced:
+      restoreToOriginalReplicaCount: boolean
+      horizontalPodAutoscalerConfig: {name: string, behavior: {scaleUp: &rules {
+        stabilizationWindowSeconds: 0..3600,
+        selectPolicy: Max|Min|Disabled,
+        policies: [autoscaling.v2.HPAScalingPolicy],
+        tolerance: CustomQuantity}, scaleDown: *rules}}
+      scalingModifiers: {formula: string, target: string, activationTarget: string, metricType: AverageValue|Value}
+    triggers!:
+      - type!: string
+        name: string
+        metricType: Utilization|AverageValue|Value
+        useCachedMetrics: boolean
+        metadata!: {<>: string}
+        authenticationRef: {name!: string, kind: TriggerAuthentication|ClusterTriggerAuthentication}
+
+keda.v1alpha1.TriggerAuthentication: &authentication
+  apiVersions: [keda.sh/v1alpha1]
+  spec!:
+    secretTargetRef: &references [{parameter!: string, name!: string, key!: string}]
+    configMapTargetRef: *references
+    env: [{parameter!: string, name!: string, containerName: string}]
+    boundServiceAccountToken: &parameters [{parameter!: string, ...: any}]
+    podIdentity: {provider!: string, identityId: string, identityOwner: keda|workload, roleArn: string, ...: any}
+    hashiCorpVault: &vault {secrets: *parameters, ...: any}
+    azureKeyVault: *vault
+    awsSecretManager: *vault
+    gcpSecretManager: *vault
+    oauth2: object
+    filePath: string
+keda.v1alpha1.ClusterTriggerAuthentication: *authentication
+
+argoproj.v1alpha1.Rollout:
+  apiVersions: [argoproj.io/v1alpha1]
+  spec!:
+    replicas: 0..
+    minReadySeconds: 0..
+    progressDeadlineSeconds: 0..
+    revisionHistoryLimit: 0..
+    selector: meta.v1.LabelSelector
+    template: core.v1.PodTemplateSpec
+    workloadRef: {apiVersion: string, kind: string, name: string, scaleDown: string}
+    strategy:
+      canary:
+        maxSurge: CountOrPercent
+        maxUnavailable: CountOrPercent
+        canaryService: string
+        stableService: string
+        dynamicStableScale: boolean
+        trafficRouting: object
+        steps: [object]
+        ...: any
+      blueGreen:
+        activeService: string
+        previewService: string
+        previewReplicaCount: 0..
+        maxUnavailable: CountOrPercent
+        ...: any
+    ...: any
+
+vpa.v1.VerticalPodAutoscaler:
+  apiVersions: [autoscaling.k8s.io/v1, autoscaling.k8s.io/v1beta2]
+  spec!:
+    targetRef: autoscaling.v1.CrossVersionObjectReference
+    updatePolicy: {updateMode: string, minReplicas: integer, ...: any}
+    resourcePolicy:
+      containerPolicies:
+        - containerName: string
+          mode: Auto|Off
+          controlledResources: [string]
+          controlledValues: RequestsAndLimits|RequestsOnly
+          minAllowed: {<>: CustomQuantity}
+          maxAllowed: {<>: CustomQuantity}
+          ...: any
+    ...: any
+
+gateway.v1.HTTPRoute:
+  apiVersions: [gateway.networking.k8s.io/v1, gateway.networking.k8s.io/v1beta1]
+  spec!:
+    parentRefs: [{group: string, kind: string, name!: string, namespace: DnsLabel, sectionName: DnsName, port: Port}]
+    hostnames: [Host]
+    rules:
+      - name: DnsName
+        matches:
+          - path: {type: Exact|PathPrefix|RegularExpression, value: string}
+            method: GET|HEAD|POST|PUT|DELETE|CONNECT|OPTIONS|TRACE|PATCH
+            headers: &matchers [{name!: string, value!: string, type: Exact|RegularExpression}]
+            queryParams: *matchers
+        filters: &filters
+          - type!: string
+            requestHeaderModifier: &modifier {add: &headers [{name!: string, value!: string}], set: *headers, remove: [string]}
+            responseHeaderModifier: *modifier
+            ...: any
+        backendRefs:
+          - {group: string, kind: string, name!: string, namespace: DnsLabel, port: Port, weight: 0..1000000, filters: *filters}
+        timeouts: {request: string, backendRequest: string}
+        retry: object
+        sessionPersistence: object
+    useDefaultGateways: string
+
+monitoring.v1.ServiceMonitor:
+  apiVersions: [monitoring.coreos.com/v1]
+  spec!:
+    selector!: meta.v1.LabelSelector
+    namespaceSelector: {any: boolean, matchNames: [string]}
+    jobLabel: string
+    targetLabels: [string]
+    podTargetLabels: [string]
+    sampleLimit: integer
+    endpoints!:
+      - port: string
+        targetPort: IntOrString
+        path: string
+        scheme: http|https|HTTP|HTTPS
+        interval: PrometheusDuration
+        scrapeTimeout: PrometheusDuration
+        honorLabels: boolean
+        params: {<>: [string]}
+        relabelings: &relabelings [{regex: string, replacement: string, separator: string, targetLabel: string, ...: any}]
+        metricRelabelings: *relabelings
+        ...: any
+    ...: any
+
+monitoring.v1.PrometheusRule:
+  apiVersions: [monitoring.coreos.com/v1]
+  spec!:
+    groups:
+      - name!: string
+        interval: PrometheusDuration
+        labels: {<>: string}
+        rules:
+          - alert: string
+            record: string
+            expr!: IntOrString
+            for: PrometheusDuration
+            keep_firing_for: PrometheusDuration
+            labels: {<>: string}
+            annotations: {<>: string}
+        ...: any
+
+# Removed versions whose shape differs from that of their replacement.
+autoscaling.v2beta1.HorizontalPodAutoscaler:
+  apiVersions: [autoscaling/v2beta1]
+  spec!:
+    scaleTargetRef!: autoscaling.v2.CrossVersionObjectReference
+    minReplicas: 0..
+    maxReplicas!: 1..
+    metrics:
+      - type!: Resource|ContainerResource|Pods|Object|External
+        resource: &resource {name!: string, targetAverageUtilization: 1.., targetAverageValue: Quantity}
+        containerResource: {<<: *resource, container!: string}
+        pods: {metricName!: string, selector: meta.v1.LabelSelector, targetAverageValue!: Quantity}
+        object:
+          target!: autoscaling.v2.CrossVersionObjectReference
+          metricName!: string
+          selector: meta.v1.LabelSelector
+          targetValue: Quantity
+          averageValue: Quantity
+        external:
+          metricName!: string
+          metricSelector: meta.v1.LabelSelector
+          targetValue: Quantity
+          targetAverageValue: Quantity
+
+networking.v1beta1.Ingress:
+  apiVersions: [networking.k8s.io/v1beta1, extensions/v1beta1]
+  spec:
+    ingressClassName: string
+    backend: &backend {serviceName: string, servicePort: IntOrString, resource: core.v1.TypedLocalObjectReference}
+    tls: [networking.v1.IngressTLS]
+    rules: [{host: Host, http: {paths: [{path: string, pathType: string, backend: *backend}]}}]
