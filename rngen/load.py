@@ -1,17 +1,23 @@
 """The one way from a PATH to an object index."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from rngen.diagnostics.finding import Finding, InputError, has_errors
-from rngen.diagnostics.positions import Source
-from rngen.files.reading import read_source
+from rngen.diagnostics.paths import Json
+from rngen.diagnostics.positions import Document, Source
 from rngen.files.yaml_reader import read_manifests
+from rngen.inputs import Inputs
 from rngen.kube.index import Index
 from rngen.kube.objects import find_objects
 from rngen.kube.validation import validate
+
+if TYPE_CHECKING:
+    from rngen.profile.profile import Profile
+
+# The profile machinery is imported where it is used: a run on manifests alone starts much sooner without it.
 
 
 class Options(NamedTuple):
@@ -30,27 +36,77 @@ class ObjectSet:
     """What reading and the schemas found. The rules have not run."""
     skipped: Sequence[str] = ()
     """Files in a directory that are neither manifests nor profiles."""
+    profile: "Profile | None" = None
+    parts: Mapping[str, str] = field(default_factory=dict)
+    """A profile's rendered text, by workload."""
 
 
 def load(paths: Sequence[str], options: Options) -> list[ObjectSet]:
-    """Every profile as a set of its own, and the manifests as one. A file that cannot be read becomes a finding."""
-    return [load_manifests(map(read_source, paths), options.version)]
+    """Every profile as a set of its own, then the manifests as one. A file that cannot be read becomes a finding."""
+    inputs = Inputs(paths)
+    sets = list(_load_environments(inputs, options)) if inputs.profiles else []
+    if inputs.manifests or inputs.findings or not sets:
+        sets.append(_load_documents(inputs.manifests, options.version, inputs.findings))
+    return [*sets[:-1], replace(sets[-1], skipped=inputs.skipped)]
 
 
 def load_valid(paths: Sequence[str], options: Options) -> list[ObjectSet]:
     """As `load`, for commands that cannot go on with broken input."""
     sets = load(paths, options)
-    findings = [finding for loaded in sets for finding in loaded.findings]
+    findings = list(dict.fromkeys(finding for loaded in sets for finding in loaded.findings))
     if has_errors(findings):
         raise InputError(*findings)
     return sets
 
 
 def load_manifests(sources: Iterable[Source], version: int | None) -> ObjectSet:
-    written, findings = find_objects(document for source in sources for document in read_manifests(source))
+    return _load_documents([document for source in sources for document in read_manifests(source)], version)
+
+
+def load_profile(path: Path, options: Options, overlay: Json | None = None, source: Source | None = None) -> ObjectSet:
+    """`source` stands in for the file's text, and `overlay` is one more layer on top of it."""
+    from rngen.profile.profile import Profile
+
+    try:
+        profile = Profile.read(path, options.root, source=source)
+    except InputError as problem:
+        return ObjectSet(str(path), Index([]), list(problem.findings))
+    return render_profile(profile.with_overlay(overlay) if overlay else profile, options.version)
+
+
+def render_profile(profile: "Profile", version: int | None) -> ObjectSet:
+    from rngen.profile.origin import ProfileOrigin
+    from rngen.render.renderer import Renderer
+
+    try:
+        renderer = Renderer(profile, version)
+    except InputError as problem:
+        return ObjectSet(profile.name, Index([]), [*profile.findings, *problem.findings], profile=profile)
+    parts = {name: renderer.render(name) for name in renderer.part_names}
+    manifests = [manifest for part in parts.values() for manifest in part.manifests]
+    findings = [*profile.findings, *(finding for part in parts.values() for finding in part.findings)]
+    index = Index(manifests, renderer.version, renderer.facts, ProfileOrigin(profile))
+    texts = {name: part.text for name, part in parts.items()}
+    return ObjectSet(profile.name, index, list(dict.fromkeys(findings)), profile=profile, parts=texts)
+
+
+def _load_environments(inputs: Inputs, options: Options) -> Iterator[ObjectSet]:
+    from rngen.profile.environments import read_environments
+
+    for path, profile in read_environments(inputs.profiles, inputs.maybe_layers, options.root):
+        if isinstance(profile, InputError):
+            yield ObjectSet(str(path), Index([]), list(profile.findings))
+        else:
+            yield render_profile(profile, options.version)
+
+
+def _load_documents(
+    documents: Iterable[Document], version: int | None, unreadable: Sequence[Finding] = ()
+) -> ObjectSet:
+    written, findings = find_objects(documents)
     manifests = []
     for manifest in written:
         sound, faults = validate(manifest, version)
         manifests.append(sound)
         findings += faults
-    return ObjectSet("manifests", Index(manifests, version), findings)
+    return ObjectSet("manifests", Index(manifests, version), [*unreadable, *findings])

@@ -62,5 +62,8 @@ class Root:
 
     def holds(self, path: Path) -> bool:
         """Whether a path, with its links followed, is inside the root and not among git's own files."""
-        real = Path(os.path.realpath(path))
-        return real.is_relative_to(self.directory) and ".git" not in real.parts[len(self.directory.parts) :]
+        return self.holds_real(os.path.realpath(path))
+
+    def holds_real(self, real_path: str) -> bool:
+        parts, top = Path(real_path).parts, self.directory.parts
+        return parts[: len(top)] == top and ".git" not in (part.lower() for part in parts[len(top) :])

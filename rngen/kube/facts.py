@@ -19,6 +19,8 @@ class WorkloadFacts(NamedTuple):
     """Pool size per pod, by dependency."""
     waivers: Mapping[str, str] = _EMPTY
     """Reason by rule."""
+    schedule: Mapping[str, Mapping[str, Any]] = _EMPTY
+    """The profile's windows by name, which are also their triggers' names. `prewarm` is in seconds."""
 
 
 class ProfileFacts(NamedTuple):

@@ -1,0 +1,121 @@
+"""`rngen render`."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from rngen.cli.options import kube_version_option, root_option
+from rngen.cli.reporting import FIX_THE_INPUT, print_findings
+from rngen.diagnostics.finding import Finding, Location, Severity, error, has_errors
+from rngen.diagnostics.text import tally
+from rngen.diagnostics.wording import counted, suggest
+from rngen.files.reading import STDIN, read_source
+from rngen.load import ObjectSet, Options, load_profile
+from rngen.render.output import Update, plan_update
+from rngen.rules.engine import judge
+
+
+@click.command(
+    epilog="""\b
+Examples:
+  rngen render profiles/pro.yaml | kubectl apply -f -
+  rngen render profiles/*.yaml -o output
+  rngen render profiles/*.yaml -o output --check"""
+)
+@click.argument(
+    "profiles",
+    metavar="PROFILE...",
+    nargs=-1,
+    required=True,
+    type=click.Path(exists=True, dir_okay=False, allow_dash=True),
+)
+@click.option(
+    "-o",
+    "--output",
+    metavar="DIR",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Write DIR/PROFILE/WORKLOAD.yaml instead of a stream, and remove rngen's stale files there.",
+)
+@click.option("--check", is_flag=True, help="Write nothing, and exit 1 if DIR is stale.")
+@click.option("--kustomize", is_flag=True, help="Add a kustomization.yaml to each profile's directory.")
+@click.option("--only", metavar="NAME", multiple=True, help="Give only this workload. The whole profile is checked.")
+@kube_version_option
+@root_option
+def command(
+    profiles: tuple[str, ...],
+    output: Path | None,
+    check: bool,
+    kustomize: bool,
+    only: tuple[str, ...],
+    version: int | None,
+    root: Path | None,
+) -> None:
+    """Turn profiles into Kubernetes manifests.
+
+    The rules of `rngen check` run too: warnings are printed, and an error stops the run before anything is written.
+    """
+    if output is None and (check or kustomize):
+        raise click.UsageError(f"--{'check' if check else 'kustomize'} needs -o DIR")
+    paths = list(dict.fromkeys(map(Path, profiles)))
+    if output and (len({path.stem for path in paths}) < len(paths) or STDIN in profiles):
+        raise click.UsageError("with -o, each profile needs a file name of its own, which names its directory")
+    options = Options(version, root)
+    sets = [load_profile(path, options, source=read_source(STDIN) if str(path) == STDIN else None) for path in paths]
+    _stop_on_errors(sets, output)
+    known = dict.fromkeys(name for loaded in sets for name in loaded.parts)
+    for name in only:
+        if name not in known:
+            raise click.BadParameter(f"there is no workload `{name}`; {suggest(name, known)}", param_hint="--only")
+    if output is None:
+        sys.stdout.writelines(text for s in sets for name, text in s.parts.items() if not only or name in only)
+        return
+    updates = [
+        plan_update(output / path.stem, path, loaded.profile.root, loaded.parts, kustomize=kustomize, only=only)
+        for path, loaded in zip(paths, sets, strict=True)
+        if loaded.profile
+    ]
+    if check:
+        _report_stale(updates)
+        return
+    for update in updates:
+        update.apply()
+        click.echo(f"{update.directory}: {_summary(update)}", err=True)
+
+
+def _stop_on_errors(sets: list[ObjectSet], output: Path | None) -> None:
+    by_profile = [_findings(loaded) for loaded in sets]
+    findings = list(dict.fromkeys(finding for group in by_profile for finding in group))
+    print_findings(findings)
+    if failed := sum(map(has_errors, by_profile)):
+        where = f" in {failed} of {counted(len(sets), 'profile')}" if len(sets) > 1 else ""
+        outcome = f"Nothing was written to {output}/." if output else "Nothing was rendered."
+        click.echo(f"{tally(findings)}{where}. {outcome}", err=True)
+        raise click.exceptions.Exit(FIX_THE_INPUT)
+
+
+def _findings(loaded: ObjectSet) -> list[Finding]:
+    if not loaded.parts and not loaded.findings:
+        # Empty output would tell a GitOps controller to delete everything.
+        return [
+            error("missing-value", "this profile has no workloads", "add one under `workloads`", Location(loaded.name))
+        ]
+    findings = [*loaded.findings, *judge(loaded.index).findings]
+    return [finding for finding in findings if finding.severity is not Severity.NOTE]
+
+
+def _report_stale(updates: list[Update]) -> None:
+    changes = [change for update in updates for change in update.changes]
+    for change in changes:
+        state = "missing" if change.old is None else "no longer rendered" if change.new is None else "out of date"
+        click.echo(f"{change.path}: {state}")
+    if changes:
+        click.echo(f"{counted(len(changes), 'stale file')}. Run the same command without --check.", err=True)
+        raise click.exceptions.Exit(FIX_THE_INPUT)
+
+
+def _summary(update: Update) -> str:
+    removed = sum(change.new is None for change in update.changes)
+    written = len(update.changes) - removed
+    counts = {"written": written, "removed": removed, "unchanged": len(update.after.files) - written}
+    return ", ".join(f"{count} {word}" for word, count in counts.items() if count) or "nothing to write"

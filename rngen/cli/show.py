@@ -1,0 +1,28 @@
+"""`rngen show`."""
+
+from pathlib import Path
+
+import click
+
+from rngen.cli.options import root_option
+from rngen.diagnostics.finding import InputError
+from rngen.diagnostics.wording import suggest
+from rngen.profile.profile import Profile
+from rngen.profile.provenance import show
+
+
+@click.command(epilog="Example: rngen show profiles/pro.yaml api-reserves")
+@click.argument("path", metavar="PROFILE", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("workload", required=False)
+@root_option
+def command(path: Path, workload: str | None, root: Path | None) -> None:
+    """Show a profile's resolved values, and the layer that set each."""
+    profile = Profile.read(path, root)
+    if profile.findings:
+        raise InputError(*profile.findings)
+    if workload is not None and workload not in profile.workload_names:
+        message = f"there is no workload `{workload}`; {suggest(workload, profile.workload_names)}"
+        raise click.BadParameter(message, param_hint="WORKLOAD")
+    click.echo(
+        show(profile, [workload] if workload else list(profile.workload_names), with_settings=not workload), nl=False
+    )

@@ -1,0 +1,1 @@
+"""Profiles: their models, how they are read, and how their layers combine."""

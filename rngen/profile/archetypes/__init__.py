@@ -1,0 +1,21 @@
+"""The built-in archetypes, which are files in the profile's own format."""
+
+from functools import cache
+from pathlib import Path
+
+from rngen.files.reading import read_source
+from rngen.profile.files import parse_file
+from rngen.profile.merging import Layer
+
+BUILT_IN = ("stateless-web", "node-api", "static-nginx", "io-worker", "cron-shaped", "bare")
+DIRECTORY = Path(__file__).parent
+
+
+@cache
+def built_in_layers(name: str) -> tuple[Layer, ...]:
+    """An archetype's layers, weakest first."""
+    path = DIRECTORY / f"{name}.yaml"
+    file = parse_file(path, read_source(path))
+    assert not file.findings, file.findings
+    layer = Layer(file.data["archetypes"][name], file.document, ("archetypes", name), built_in=True)
+    return (*built_in_layers(layer.data["extends"]), layer) if "extends" in layer.data else (layer,)

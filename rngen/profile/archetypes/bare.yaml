@@ -1,0 +1,3 @@
+# No defaults at all. `rngen import` starts from it.
+archetypes:
+  bare: {}

@@ -1,0 +1,56 @@
+# What the five archetypes share. Profiles cannot name this one.
+archetypes:
+  common:
+    port: 8080 # above 1024, so that it needs no privilege
+
+    probes:
+      # Takes the liveness handler. Its period and budget follow from startupSeconds.
+      startup: {}
+      # Out of rotation within about 10 s. A false alarm here costs little.
+      readiness: {httpGet: {path: /ready}, periodSeconds: 5, timeoutSeconds: 2, failureThreshold: 2}
+      # Slower, and on a path that checks no dependency. A false alarm here is a restart.
+      liveness: {httpGet: {path: /healthz}, periodSeconds: 10, timeoutSeconds: 2, failureThreshold: 3}
+
+    # Traffic keeps arriving until every proxy has heard that the pod is going.
+    preStopSeconds: 10
+    drainSeconds: 30
+
+    deployment:
+      # No old pod stops before a new one is ready.
+      strategy: {type: RollingUpdate, rollingUpdate: {maxSurge: 25%, maxUnavailable: 0}}
+
+    disruptionBudget:
+      # A percentage rounds up, so a drain can evict one pod at any size.
+      maxUnavailable: 25%
+      # A crash-looping pod must not hold up a drain.
+      unhealthyPodEvictionPolicy: AlwaysAllow
+
+    # Soft, so that a full zone cannot stop a scale-up.
+    spread:
+      topology.kubernetes.io/zone: ScheduleAnyway
+      kubernetes.io/hostname: ScheduleAnyway
+
+    # Pod Security "restricted".
+    pod:
+      automountServiceAccountToken: false
+      securityContext:
+        runAsNonRoot: true
+        # A number, because the kubelet cannot tell whether an image's named user is root.
+        runAsUser: 65532
+        runAsGroup: 65532
+        # Lets that user write to persistent volumes, without a pass over their files at each start.
+        fsGroup: 65532
+        fsGroupChangePolicy: OnRootMismatch
+        seccompProfile: {type: RuntimeDefault}
+
+    containerDefaults:
+      # A pod that stays within its request is not evicted for a neighbour's leak.
+      # There is no CPU limit: it would throttle pods during the spike that they scale on.
+      resources: {limits: {memory: request}}
+      securityContext:
+        allowPrivilegeEscalation: false
+        readOnlyRootFilesystem: true
+        capabilities: {drop: [ALL]}
+      volumeMounts: {tmp: /tmp}
+    volumes:
+      tmp: {emptyDir: {}}

@@ -1,0 +1,142 @@
+"""From a path in a rendered object to the file, line and spelling of the layer that set it."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import yaml
+
+from rngen.diagnostics.finding import Location
+from rngen.diagnostics.paths import DataPath, dig
+from rngen.kube.manifest import Edit, Manifest, spell_edit
+from rngen.profile.merging import Layer, contributions
+from rngen.profile.paths import profile_path
+from rngen.profile.profile import Profile
+from rngen.profile.shorthands import MAIN_PORT
+from rngen.profile.workload import ResolvedWorkload
+
+
+class Place(NamedTuple):
+    layer: Layer
+    path: DataPath
+
+    def locate(self, *, key: bool = False) -> Location:
+        return self.layer.document.locate(self._in_file(), key=key)
+
+    def spell(self, value: Any, *, delete: bool, name_file: bool) -> str:
+        path, document = self._in_file(), self.layer.document
+        existing = len(path) - 1
+        while existing > 0 and not isinstance(document.node(path[:existing]), yaml.CollectionNode):
+            existing -= 1
+        words = spell_edit(Edit(path, value), existing, document.data, delete=delete)
+        return f"in {document.source.name}, {words}" if name_file else words
+
+    def _in_file(self) -> DataPath:
+        path = self.layer.path + self.path
+        for depth, step in enumerate(path):
+            if step == "ports" and path[depth + 1 : depth + 2] == (MAIN_PORT,):
+                short = (*path[:depth], "port")
+                return short + path[depth + 2 :] if self.layer.document.node(short) else path
+        return path
+
+
+def setter_in_workload(workload: ResolvedWorkload, path: DataPath) -> Place | None:
+    """The strongest layer that set a value, there or where it is inherited from."""
+    for candidate in (path, *_inherited_from(path)) if path else ():
+        if setters := contributions(workload.layers, candidate):
+            return Place(setters[-1][0], candidate)
+    return None
+
+
+def place_in_workload(workload: ResolvedWorkload, path: DataPath) -> Place:
+    """The layer that set a value. For a derived, built-in or missing one, the workload's own that comes nearest."""
+    if (setter := setter_in_workload(workload, path)) and not setter.layer.built_in:
+        return setter
+    return _nearest([layer for layer in workload.layers if layer.path[0] == "workloads"], path)
+
+
+def _inherited_from(path: DataPath) -> list[DataPath]:
+    if path[:1] in (("jobs",), ("cronJobs",)):
+        return [path[2:], ("containerDefaults", *path[2:])] if path[2:] else []
+    if path[:1] in (("sidecars",), ("initContainers",)):
+        return [("containerDefaults", *path[2:])] if path[2:] else []
+    # An object's labels and annotations include the workload's.
+    return [("containerDefaults", *path), *([path[-2:]] if path[-2:-1] in (("labels",), ("annotations",)) else [])]
+
+
+def _nearest(layers: Sequence[Layer], path: DataPath) -> Place:
+    for length in range(len(path), 0, -1):
+        if setters := contributions(layers, path[:length]):
+            return Place(setters[-1][0], path)
+    return Place(layers[0], path)
+
+
+class ProfileOrigin(NamedTuple):
+    """The top of a profile or, with a `prefix`, one of its raw objects."""
+
+    profile: Profile
+    prefix: DataPath = ()
+
+    def locate(self, manifest: Manifest | None, path: DataPath, *, key: bool = False) -> Location:
+        return self._place(path).locate(key=key)
+
+    def spell(self, manifest: Manifest | None, edit: Edit) -> str:
+        alone = len(contributions(self.profile.layers, self.prefix + edit.path)) < 2
+        return self._place(edit.path).spell(edit.value, delete=alone, name_file=len(self.profile.files) > 1)
+
+    def _place(self, path: DataPath) -> Place:
+        place = _nearest(self.profile.layers, self.prefix + path)
+        return place if place.path[:1] and place.path[0] in place.layer.data else Place(self.profile.layers[-1], path)
+
+
+class WorkloadOrigin(NamedTuple):
+    """An object that a section of a workload asked for."""
+
+    profile: Profile
+    name: str
+    section: DataPath
+
+    def locate(self, manifest: Manifest | None, path: DataPath, *, key: bool = False) -> Location:
+        assert manifest is not None
+        workload = _resolved(self.profile, self.name)
+        if patched := _place_in_patches(workload, manifest, path):
+            return patched.locate(key=key)
+        found, _ = profile_path(manifest.data, self.section, workload.values, path)
+        return place_in_workload(workload, found).locate(key=key)
+
+    def spell(self, manifest: Manifest | None, edit: Edit) -> str:
+        assert manifest is not None
+        workload, name_file = _resolved(self.profile, self.name), len(self.profile.files) > 1
+        if patched := _place_in_patches(workload, manifest, edit.path):
+            return patched.spell(edit.value, delete=True, name_file=name_file)
+        path, value = edit
+        while isinstance(value, dict) and len(value) == 1 and dig(manifest.data, *path) is None:
+            [(step, value)] = value.items()  # the table may know a shorter spelling of the whole
+            path = (*path, step)
+        found, same_shape = profile_path(manifest.data, self.section, workload.values, path)
+        if not same_shape and not (value is None and found[len(self.section) :] and len(path) == 3):
+            return ""
+        if isinstance(value, str) and value.isdigit() and found[-1] in ("cpu", "replicas") and "resources" not in found:
+            value = int(value)  # KEDA's metadata is all text
+        alone = [layer.built_in for layer, _ in contributions(workload.layers, found)] == [False]
+        return place_in_workload(workload, found).spell(value, delete=alone, name_file=name_file)
+
+
+@lru_cache(maxsize=256)
+def _resolved(profile: Profile, name: str) -> ResolvedWorkload:
+    """Resolved again on a finding, so that a clean run need not keep every workload's values."""
+    return profile.workload(name)
+
+
+def _place_in_patches(workload: ResolvedWorkload, manifest: Manifest, path: DataPath) -> Place | None:
+    if "patches" not in workload.values or not path:
+        return None
+    by_name = tuple(
+        dig(manifest.data, *path[: depth + 1], "name") or step if isinstance(step, int) else step
+        for depth, step in enumerate(path)
+    )
+    for target in (f"{manifest.kind}/{manifest.name}", manifest.kind):
+        for layer, _ in reversed(contributions(workload.layers, ("patches", target))):
+            if layer.document.node((*layer.path, "patches", target, *by_name)):
+                return Place(layer, ("patches", target, *by_name))
+    return None

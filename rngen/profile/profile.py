@@ -1,0 +1,133 @@
+"""A whole profile: its settings, and the layers of each workload."""
+
+import os
+from collections import defaultdict
+from collections.abc import KeysView, Sequence
+from pathlib import Path
+
+from rngen.diagnostics.finding import Finding, InputError, Location, error
+from rngen.diagnostics.paths import DataPath, Json
+from rngen.diagnostics.positions import Source
+from rngen.diagnostics.wording import suggest
+from rngen.files.limits import MAX_EXTENDS_DEPTH
+from rngen.files.reading import Root
+from rngen.files.yaml_writer import dump
+from rngen.profile.archetypes import BUILT_IN, built_in_layers
+from rngen.profile.files import Chain, FileReader, ProfileFile, missing_file, parse_file, refuse_outside
+from rngen.profile.merging import Layer, contributions, merge_all
+from rngen.profile.workload import ResolvedWorkload, resolve
+
+_LAYERED_BY_WORKLOAD = ("extends", "archetypes", "defaults", "workloads", "overrides")
+
+
+class Profile:
+    """`findings` has what was wrong in the files. The rest of the profile is usable without those values."""
+
+    def __init__(self, files: Sequence[ProfileFile], root: Root) -> None:
+        self.files = files
+        self.root = root
+        self.findings: list[Finding] = [finding for file in files for finding in file.findings]
+        self.layers = [Layer(file.data, file.document) for file in files]
+        own_keys = ({k: v for k, v in file.data.items() if k not in _LAYERED_BY_WORKLOAD} for file in files)
+        self.settings: Json = merge_all({}, own_keys)
+        self._defaults = self._layers_at("defaults")
+        self._overrides = self._layers_at("overrides")
+        self._workloads = self._layers_by_name("workloads")
+        self._archetypes = self._layers_by_name("archetypes")
+        self._bases: dict[str, tuple[list[Layer], Json]] = {}
+        self._directories = {file.document: file.path.parent for file in files}
+        self._refused = {path[:2] if path[:1] == ("workloads",) else () for file in files for path in file.refused}
+        for name in self._archetypes.keys() & BUILT_IN:
+            fix = f"give yours another name, with `extends: {name}`"
+            self.findings.append(error("bad-value", f"`{name}` is built in", fix, _key(self._archetypes[name][0])))
+
+    @classmethod
+    def read(cls, path: Path, root: Path | None = None, source: Source | None = None) -> "Profile":
+        """Raises InputError if a file cannot be read. `source` stands in for the text at `path`."""
+        reader = FileReader({os.path.realpath(path): source} if source else {})
+        return cls.of(Chain(path, Root(root) if root else Root.around(path), reader))
+
+    @classmethod
+    def of(cls, chain: Chain) -> "Profile":
+        files = list(chain.files.values())
+        if chain.unreadable:
+            raise InputError(*chain.unreadable, *(finding for file in files for finding in file.findings))
+        return cls(files, chain.root)
+
+    def with_overlay(self, data: Json) -> "Profile":
+        """The same profile with one more file on top."""
+        return Profile([*self.files, parse_file(self.files[-1].path, Source(self.name, dump(data)))], self.root)
+
+    @property
+    def name(self) -> str:
+        return self.files[-1].document.source.name
+
+    @property
+    def workload_names(self) -> KeysView[str]:
+        return self._workloads.keys()
+
+    def workload(self, name: str) -> ResolvedWorkload:
+        """Raises InputError if its archetype is missing or unknown."""
+        stronger = self._workloads[name] + self._overrides
+        named = contributions(self._defaults + stronger, ("archetype",))
+        if not named:
+            fix = f"add `archetype:`, and {suggest('', [*BUILT_IN, *self._archetypes])}"
+            raise InputError(error("missing-value", f"`{name}` has no `archetype`", fix, _key(stronger[0])))
+        layer, archetype = named[-1]
+        if archetype not in self._bases:
+            weaker = self._archetype_layers(archetype, layer, "archetype", ()) + self._defaults
+            self._bases[archetype] = weaker, merge_all({}, (layer.data for layer in weaker))
+        weaker, base = self._bases[archetype]
+        return resolve(name, merge_all(base, [layer.data for layer in stronger]), weaker + stronger)
+
+    def lost_values(self, name: str) -> bool:
+        """Whether a refused value may be why this workload now lacks one."""
+        return not self._refused.isdisjoint([(), ("workloads", name), ("workloads",)])
+
+    def path_named(self, layer: Layer, path: DataPath, written: str) -> Path:
+        """The existing file or directory that a layer names. Raises InputError outside the root."""
+        target = self._directories[layer.document] / written.replace("\\", "/")
+        if "\0" in written or not self.root.holds(target):
+            raise refuse_outside(self.root, written, layer.document.locate(layer.path + path))
+        if not target.exists():
+            raise missing_file(target, written, layer.document.locate(layer.path + path))
+        return target
+
+    def _layers_at(self, key: str) -> list[Layer]:
+        return [Layer(data, file.document, (key,)) for file, data in contributions(self.layers, (key,))]
+
+    def _layers_by_name(self, key: str) -> dict[str, list[Layer]]:
+        layers: defaultdict[str, list[Layer]] = defaultdict(list)
+        seen: set[str] = set()
+        for section in self._layers_at(key):
+            for name, data in section.data.items():
+                layer = Layer(data, section.document, (key, name))
+                if data is not None:
+                    layers[name].append(layer)
+                elif not layers.pop(name, None) and name not in seen:
+                    message = f"`{name}` is empty, which deletes it, but no earlier file defines it"
+                    fix = "indent its fields under it, or correct its name"
+                    self.findings.append(error("bad-value", message, fix, _key(layer)))
+                seen.add(name)
+        return dict(layers)
+
+    def _archetype_layers(self, name: str, named_by: Layer, key: str, trail: tuple[str, ...]) -> list[Layer]:
+        if name in BUILT_IN:
+            return list(built_in_layers(name))
+        if name not in self._archetypes or name in trail or len(trail) > MAX_EXTENDS_DEPTH:
+            location = named_by.document.locate((*named_by.path, key))
+            if name in self._archetypes:
+                message = f"these archetypes never reach a built-in one: {' -> '.join([*trail, name])}"
+                raise InputError(error("extends-cycle", message, "let one extend a built-in archetype", location))
+            fix = suggest(name, [*BUILT_IN, *self._archetypes])
+            raise InputError(error("bad-value", f"there is no archetype `{name}`", fix, location))
+        layers = self._archetypes[name]
+        if not (parents := contributions(layers, ("extends",))):
+            fix = "add `extends:` with another archetype, or with `bare` to start from nothing"
+            raise InputError(error("missing-value", f"archetype `{name}` extends none", fix, _key(layers[0])))
+        layer, parent = parents[-1]
+        return self._archetype_layers(parent, layer, "extends", (*trail, name)) + layers
+
+
+def _key(layer: Layer) -> Location:
+    return layer.document.locate(layer.path, key=True)

@@ -1,0 +1,63 @@
+"""Resolved values as YAML, each with a comment that names the layer that set it."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from rngen.diagnostics.paths import DataPath
+from rngen.diagnostics.text import printable
+from rngen.files.yaml_writer import flow, scalar
+from rngen.profile.archetypes import BUILT_IN
+from rngen.profile.merging import contributions
+from rngen.profile.origin import Place, setter_in_workload
+from rngen.profile.profile import Profile
+from rngen.profile.workload import ResolvedWorkload
+
+_COMMENT_COLUMN = 64
+
+
+def show(profile: Profile, names: list[str], *, with_settings: bool) -> str:
+    lines: list[str] = []
+    for path, text in _lines(profile.settings, (), "") if with_settings else ():
+        lines.append(_commented(text, path and Place(contributions(profile.layers, path)[-1][0], path)))
+    lines += ["workloads:"] if names else []
+    for workload in map(profile.workload, names):
+        lines.append(f"  {scalar(workload.name)}:")
+        lines += _workload_lines(workload)
+    return "".join(f"{line}\n" for line in lines)
+
+
+def _workload_lines(workload: ResolvedWorkload) -> Iterator[str]:
+    # These two have done their work: the archetype is in the comments, and the defaults are in each container.
+    values = {key: value for key, value in workload.values.items() if key not in ("extends", "containerDefaults")}
+    built_in_name = next(name for name in workload.archetypes if name in BUILT_IN)
+    first = {key: values[key] for key in ("archetype", "image") if key in values}
+    for path, text in _lines(first | values, (), "    "):
+        yield _commented(text, path and setter_in_workload(workload, path), built_in_name)
+
+
+def _lines(values: dict[Any, Any], path: DataPath, indent: str) -> Iterator[tuple[DataPath | None, str]]:
+    """Each line, with its path if it holds a value."""
+    for key, value in values.items():
+        lead = f"{indent}-" if isinstance(key, int) else f"{indent}{scalar(key)}:"
+        if isinstance(value, list) and any(isinstance(item, dict) for item in value):
+            yield (*path, key), lead
+            yield from ((None, f"{indent}  - {flow(item)}") for item in value)
+        elif isinstance(value, dict) and value and not isinstance(key, int):
+            yield None, lead
+            yield from _lines(value, (*path, key), indent + "  ")
+        else:
+            yield (*path, key), f"{lead} {flow(value)}"
+
+
+def _commented(text: str, place: Place | tuple[()] | None, built_in_name: str = "") -> str:
+    if not place:
+        return text
+    section, words = place.layer.path[:1], []
+    if section == ("archetypes",):
+        words.append(f"archetype {built_in_name if place.layer.built_in else place.layer.path[1]}")
+    elif section in (("defaults",), ("overrides",)):
+        words.append(str(section[0]))
+    if not place.layer.built_in:
+        location = place.locate()
+        words.append(f"{printable(location.file)}:{location.line}")
+    return f"{text:<{_COMMENT_COLUMN}} # {', '.join(words)}"

@@ -1,0 +1,82 @@
+"""Short and pasted forms, brought to the one form in which layers merge. Each function is a pydantic validator."""
+
+from collections import Counter
+from typing import Any
+
+from rngen.diagnostics.paths import dig
+from rngen.diagnostics.validation import BadValueError
+
+MAIN_PORT = "http"
+
+
+def by_name(key: str, value: Any) -> Any:
+    """Kubernetes' list of named items as a map. Where names are missing or repeat, positions are the keys."""
+    if not isinstance(value, list):
+        return value
+    names = [dig(item, key) for item in value]
+    if all(isinstance(name, str) for name in names) and len(set(names)) == len(names):
+        return {str(item[key]): {k: v for k, v in item.items() if k != key} for item in value} or None
+    return dict(enumerate(value))
+
+
+def mounts_by_name(value: Any) -> Any:
+    """As `by_name`, but a volume that is mounted twice goes by its paths, so that the list still merges."""
+    if not isinstance(value, list):
+        return value
+    names = Counter(str(dig(item, "name")) for item in value)
+    keys = [str(dig(item, "name" if names[str(dig(item, "name"))] == 1 else "mountPath")) for item in value]
+    return dict(zip(keys if len(set(keys)) == len(keys) else range(len(keys)), value, strict=True)) or None
+
+
+def scalar_is(key: str, value: Any) -> Any:
+    return value if isinstance(value, dict | list) else {key: value}
+
+
+def one_or_more(value: Any) -> Any:
+    return value if isinstance(value, list) else [value]
+
+
+def switch(value: Any) -> Any:
+    """`true` asks for an object on its defaults, and `false` for none."""
+    typed = getattr(value, "value", value)
+    return {} if typed is True else None if typed is False else value
+
+
+def env_entry(value: Any) -> Any:
+    if not isinstance(value, dict):
+        return {"value": value}
+    if isinstance(value.get("valueFrom"), dict):
+        return {key: item for key, item in value.items() if key != "valueFrom"} | value["valueFrom"]
+    return value
+
+
+def selector(value: Any) -> Any:
+    if isinstance(value, dict) and value and "matchLabels" not in value and "matchExpressions" not in value:
+        return {"matchLabels": value}
+    return value
+
+
+def main_port(section: dict[str, Any]) -> dict[str, Any]:
+    """`port: 8080` is `ports: {http: 8080}`."""
+    if "port" in section:
+        ports = section.get("ports") or {}
+        if MAIN_PORT in ports:
+            raise BadValueError(f"`port` and `ports.{MAIN_PORT}` are the same setting", "keep one of them", "port")
+        section["ports"] = {MAIN_PORT: section.pop("port"), **ports}
+    return section
+
+
+def container(section: dict[str, Any]) -> dict[str, Any]:
+    """Deleting the preStop hook also deletes the sleep that would take its place."""
+    if "lifecycle" in section:
+        hooks = section["lifecycle"]
+        if hooks is None or (isinstance(hooks, dict) and hooks.get("preStop", True) is None):
+            section.setdefault("preStopSeconds", 0)
+    return main_port(section)
+
+
+def deployment(section: dict[str, Any]) -> dict[str, Any]:
+    """The Recreate strategy deletes the rolling update settings of weaker layers."""
+    if dig(section, "strategy", "type") == "Recreate":
+        section["strategy"].setdefault("rollingUpdate", None)
+    return section

@@ -1,0 +1,94 @@
+"""One workload, with its layers merged."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple, cast
+
+from rngen.diagnostics.paths import DataPath, Json, dig, without
+from rngen.profile.exclusive import Containers, choose_exclusive
+from rngen.profile.merging import Layer, contributions, merge_all
+
+if TYPE_CHECKING:
+    from rngen.profile.models.workload import Workload
+
+_INHERITED_BY_JOBS = (
+    "image",
+    "imagePullPolicy",
+    "command",
+    "args",
+    "workingDir",
+    "env",
+    "envFrom",
+    "resources",
+    "securityContext",
+    "volumeMounts",
+    "pod",
+    "podLabels",
+    "podAnnotations",
+)
+_IDENTITIES = (("ports", "containerPort"), ("volumeMounts", "mountPath"))
+
+
+class ResolvedWorkload(NamedTuple):
+    name: str
+    values: "Workload"
+    layers: Sequence[Layer]
+    """Weakest first."""
+
+    @property
+    def archetypes(self) -> tuple[str, ...]:
+        """Its archetype, then those that that one extends."""
+        names = (str(layer.path[1]) for layer in reversed(self.layers) if layer.path[0] == "archetypes")
+        return tuple(dict.fromkeys(names))
+
+
+def resolve(name: str, merged: Json, layers: Sequence[Layer]) -> ResolvedWorkload:
+    """Finish a plain merge of the layers: defaults under containers and jobs, and exclusive keys."""
+    values = merged
+    if defaults := merged.get("containerDefaults"):
+        values = _under(defaults, values, (), layers)
+        for field in ("sidecars", "initContainers"):
+            if field in values:
+                values[field] = {key: _under(defaults, c, (field, key), layers) for key, c in values[field].items()}
+    containers = [((), values), *_entries(values, "sidecars"), *_entries(values, "initContainers")]
+    values = _settled(values, containers, layers)
+    for field in ("jobs", "cronJobs"):
+        if field in values:
+            jobs = {key: _job(values, job, (field, key), layers) for key, job in values[field].items()}
+            values = values | {field: jobs}
+            values = _settled(values, _entries(values, field), layers)
+    return ResolvedWorkload(name, cast("Workload", values), layers)
+
+
+def _entries(values: Json, field: str) -> Containers:
+    return [((field, key), entry) for key, entry in values[field].items()] if field in values else []
+
+
+def _under(defaults: Json, section: Json, path: DataPath, layers: Sequence[Layer]) -> Json:
+    """A section on top of defaults. Its layers merge again, so that their nulls delete defaults too."""
+    own = (
+        {key: value[key] for key in defaults if key in value}
+        for _, value in contributions(layers, path)
+        if not defaults.keys().isdisjoint(value)
+    )
+    return section | merge_all(defaults, own)
+
+
+def _job(values: Json, job: Json, path: DataPath, layers: Sequence[Layer]) -> Json:
+    inherited = {key: values[key] for key in _INHERITED_BY_JOBS if key in values}
+    if "command" in job:
+        inherited.pop("args", None)  # they belong to the command that the job replaces
+    return _under(inherited, job, path, layers)
+
+
+def _settled(values: Json, containers: Containers, layers: Sequence[Layer]) -> Json:
+    values = choose_exclusive(values, containers, layers)
+    for path, container in containers:
+        for field, identity in _IDENTITIES:
+            if len(entries := container.get(field, ())) > 1:
+                # A default port or mount gives way to the author's, when that has its number or path.
+                uses = Counter(str(entry.get(identity)) for entry in entries.values())
+                for key in (key for key, entry in entries.items() if uses[str(entry.get(identity))] > 1):
+                    if all(layer.built_in for layer, _ in contributions(layers, (*path, field, key))):
+                        values = without(values, (*path, field, key)) if dig(values, *path, field, key) else values
+    return values

@@ -1,0 +1,79 @@
+"""Config files: one ConfigMap per workload, mounted file by file so that no directory of the image is hidden."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from rngen.diagnostics.paths import Json
+from rngen.files.reading import read_bytes
+from rngen.profile.origin import place_in_workload
+from rngen.render.blueprint import Blueprint, Planned
+
+CHECKSUM_ANNOTATION = "checksum/config-files"
+_VOLUME = "config-files"
+_MAX_CONFIG_MAP_BYTES = 2**20
+
+
+class ConfigFiles(NamedTuple):
+    name: str
+    contents: dict[str, bytes]
+    """By key in the ConfigMap."""
+    mounts: list[Json]
+
+    @classmethod
+    def of(cls, blueprint: Blueprint) -> "ConfigFiles | None":
+        if not (entries := blueprint.values.get("configFiles")):
+            return None
+        files, size = cls(f"{blueprint.name}-config", {}, []), 0
+        for path in entries:
+            key = re.sub(r"[^-.\w]|^\.\.", "_", path.rpartition("/")[2], flags=re.ASCII)
+            while key in files.contents:
+                key = f"{len(files.contents)}-{key}"
+            files.contents[key] = _content(blueprint, path)
+            files.mounts.append({"name": _VOLUME, "mountPath": path, "subPath": key, "readOnly": True})
+            if (size := size + len(files.contents[key])) > _MAX_CONFIG_MAP_BYTES:
+                message = f"the config files of `{blueprint.name}` are larger than the 1 MiB that a ConfigMap holds"
+                raise blueprint.refuse(("configFiles", path), message, "put large files in the image", "limit")
+        return files
+
+    @property
+    def volume(self) -> Json:
+        return {"name": _VOLUME, "configMap": {"name": self.name}}
+
+    @property
+    def checksum(self) -> str:
+        return digest(repr(list(self.contents.items())))
+
+
+def digest(text: str) -> str:
+    from hashlib import sha256
+
+    return sha256(text.encode()).hexdigest()
+
+
+def plan_config_map(blueprint: Blueprint) -> Iterator[Planned]:
+    from base64 import b64encode
+
+    if files := ConfigFiles.of(blueprint):
+        text, binary = {}, {}
+        for key, content in files.contents.items():
+            try:
+                text[key] = content.decode()
+            except UnicodeDecodeError:
+                binary[key] = b64encode(content).decode()
+        yield blueprint.plan(("configFiles",), {}, name=files.name, data=text or None, binary_data=binary or None)
+
+
+def _content(blueprint: Blueprint, path: str) -> bytes:
+    entry, where = blueprint.values["configFiles"][path], ("configFiles", path)
+    if not path.startswith("/") or path.rpartition("/")[2] in ("", ".", ".."):
+        fix = "use the file's full path in the container, such as `/etc/app/config.yaml`"
+        raise blueprint.refuse(where, f"`{path}` is not an absolute path to a file", fix)
+    if len(entry) != 1:
+        raise blueprint.refuse(where, f"`{path}` needs either `content` or `file`", "set exactly one of them")
+    if "content" in entry:
+        return entry["content"].encode()
+    source = blueprint.profile.path_named(*place_in_workload(blueprint.workload, (*where, "file")), entry["file"])
+    if not source.is_file():
+        raise blueprint.refuse((*where, "file"), f"`{entry['file']}` is not a file", "name each file by itself")
+    return read_bytes(source)

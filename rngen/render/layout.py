@@ -1,0 +1,49 @@
+"""Gives each `{{ value }}` its place in the YAML, so that no template quotes or indents by hand.
+
+    key: {{ value }}    any value, in block style; the line is left out if the value is none
+    {{ value }}         a map's fields or a list's items; left out if there are none
+    - {{ value }}       one list item
+
+Anywhere else, a value is written on one line.
+"""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from rngen.files.yaml_writer import after_key, block, flow
+
+_WHOLE_VALUE = re.compile(r"(?P<indent> *(?:- )*)(?:(?P<key>[\w./-]+:) +)?\{\{(?P<value>(?:(?!\}\}|\{\{).)+)\}\}\s*")
+_RAW_TAG = re.compile(r"\{%[-+]?\s*(raw|endraw)\b")
+
+
+def with_layout(lines: Iterable[str]) -> str:
+    """A template whose values hand the text before them to `encode` as well."""
+    laid_out, is_raw = [], False
+    for line in lines:
+        is_tag = line.lstrip().startswith(("{%", "{#"))
+        laid_out.append(f"{line.lstrip()}\n" if is_tag else f"{line}\n" if is_raw else _with_place(line))
+        for tag in _RAW_TAG.findall(line):
+            is_raw = tag == "raw"
+    return "".join(laid_out)
+
+
+def _with_place(line: str) -> str:
+    if not (found := _WHOLE_VALUE.fullmatch(line)) or found["value"][0] in "-+" or found["value"][-1] == "-":
+        return f"{line}\n"
+    lead = found["indent"] + (found["key"] or "")
+    indent = " " * (len(found["indent"]) + (2 if found["key"] else 0))
+    # The line break moves inside the tag: `encode` decides on it, and line numbers stay as they are.
+    return f"{{{{ ({found['value']}), {lead!r}, {indent!r}\n}}}}"
+
+
+def encode(slot: Any) -> str:
+    """Jinja2's `finalize` hook."""
+    if type(slot) is not tuple:
+        return flow(slot)
+    value, lead, indent = slot
+    if value is None:
+        return ""
+    if lead[-1:] == ":":
+        return f"{lead}{after_key(value, indent)}\n"
+    return f"{lead}{block(value, indent)}\n" if value or lead != indent else ""

@@ -1,0 +1,42 @@
+"""The NetworkPolicy: who may connect to a workload."""
+
+from collections.abc import Iterator
+
+from rngen.diagnostics.paths import Json
+from rngen.diagnostics.wording import suggest
+from rngen.render.blueprint import Blueprint, Planned, Section
+
+_SECTION = ("networkPolicy",)
+_NAMESPACE_LABEL = "kubernetes.io/metadata.name"
+_DNS = {"ports": [{"port": 53, "protocol": "UDP"}, {"port": 53, "protocol": "TCP"}]}
+
+
+def plan_network_policy(blueprint: Blueprint) -> Iterator[Planned]:
+    section: Section = blueprint.values["networkPolicy"]
+    peers = [_workload_peer(blueprint, *entry) for entry in enumerate(section.get("fromWorkloads", ()))]
+    peers += [{"namespaceSelector": {"matchLabels": {_NAMESPACE_LABEL: n}}} for n in section.get("fromNamespaces", ())]
+    ingress, egress = section.get("ingress", []), section.get("egress")
+    if peers and isinstance(ingress, list):
+        ingress = [*ingress, {"from": peers}]
+    if isinstance(egress, list) and section.get("allowDns", True):
+        egress = [*egress, _DNS]
+    policy_types = section.get("policyTypes", ["Ingress"] if egress is None else ["Ingress", "Egress"])
+    if not ingress and "policyTypes" not in section and not {"ingress", "httpRoute"}.isdisjoint(blueprint.values):
+        message = f"this policy lets nothing in, so the route to `{blueprint.name}` would time out"
+        raise blueprint.refuse(_SECTION, message, "list the ingress controller's namespace under `fromNamespaces`")
+    yield blueprint.plan(
+        _SECTION,
+        section,
+        selector=blueprint.selector,
+        policy_types=policy_types,
+        ingress=ingress or None,
+        egress=egress,
+    )
+
+
+def _workload_peer(blueprint: Blueprint, position: int, name: str) -> Json:
+    profile = blueprint.profile
+    if name not in profile.workload_names:
+        path = (*_SECTION, "fromWorkloads", position)
+        raise blueprint.refuse(path, f"this profile has no workload `{name}`", suggest(name, profile.workload_names))
+    return {"podSelector": Blueprint(profile, profile.workload(name), blueprint.version).selector}

@@ -1,0 +1,106 @@
+"""The output directory of one profile. An index in it says which files are rngen's to replace and remove."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from rngen.diagnostics.finding import CannotRunError, InputError, Location, error
+from rngen.files.reading import Root, read_bytes
+from rngen.files.writing import STAGING_SUFFIX, write_files
+from rngen.files.yaml_writer import dump
+
+INDEX = ".rngen-index"
+KUSTOMIZATION = "kustomization.yaml"
+HEADER = b"# Rendered by rngen. Edit the profile, not this file.\n"
+_INDEX_FORMAT = "rngen-index 1"
+
+
+class Change(NamedTuple):
+    path: Path
+    old: bytes | None
+    new: bytes | None
+
+
+class Index(NamedTuple):
+    profile: str = ""
+    """Relative to the root."""
+    files: frozenset[str] = frozenset()
+
+    def encode(self) -> bytes:
+        return "".join(f"{line}\n" for line in (_INDEX_FORMAT, self.profile, *sorted(self.files))).encode()
+
+
+class Update(NamedTuple):
+    directory: Path
+    changes: list[Change]
+    before: Index
+    after: Index
+
+    def apply(self) -> None:
+        """The index lists old and new files while they change, so the run after a kill still knows all of them."""
+        index = self.directory / INDEX
+        during = self.after._replace(files=self.before.files | self.after.files)
+        files = {change.path: change.new for change in self.changes if change.new is not None}
+        write_files(({index: during.encode()} if during != self.before else {}) | files)
+        for change in self.changes:
+            if change.new is None:
+                change.path.unlink()
+        if during != self.after:
+            write_files({index: self.after.encode()})
+        for left_by_a_kill in self.directory.glob(f".*{STAGING_SUFFIX}"):
+            left_by_a_kill.unlink()
+
+
+def plan_update(
+    directory: Path, profile: Path, root: Root, parts: Mapping[str, str], *, kustomize: bool, only: Sequence[str] = ()
+) -> Update:
+    """What must change for a directory to hold these parts. With `only`, its other files stay as they are."""
+    if directory.is_symlink():
+        raise CannotRunError(f"{directory} is a link, and rngen writes only into real directories")
+    before, source = _read_index(directory), _name_in(root, profile)
+    if before.profile not in ("", source) and (root.directory / before.profile).exists():
+        message = f"{directory} holds the output of {before.profile}"
+        raise _refuse(directory / INDEX, message, "render this profile to another directory, or rename it")
+    wanted = {f"{name}.yaml": HEADER + text.encode() for name, text in parts.items() if not only or name in only}
+    if KUSTOMIZATION in wanted:
+        raise _refuse(profile, "a workload named `kustomization` would turn the directory into one", "rename it")
+    kept = before.files if only else frozenset[str]()
+    if kustomize or KUSTOMIZATION in kept:
+        wanted[KUSTOMIZATION] = _kustomization(sorted((kept | wanted.keys()) - {KUSTOMIZATION}))
+    changes = []
+    for name in [*wanted, *sorted(before.files - kept - wanted.keys())]:
+        path, new = directory / name, wanted.get(name)
+        old = read_bytes(path).replace(b"\r\n", b"\n") if path.is_file() else None  # as git checks it out on Windows
+        if path.is_symlink() or path.is_dir() or (old and not old.startswith(HEADER.rstrip())):
+            if new is None:
+                continue
+            if name not in before.files or not old or path.is_symlink():
+                raise _refuse(path, f"{path} was not written by rngen", "move it away, or render to another directory")
+        if old != new:
+            changes.append(Change(path, old, new))
+    return Update(directory, changes, before, Index(source, kept | frozenset(wanted)))
+
+
+def _name_in(root: Root, profile: Path) -> str:
+    return Path(os.path.relpath(os.path.realpath(profile), root.directory)).as_posix()
+
+
+def _read_index(directory: Path) -> Index:
+    path = directory / INDEX
+    if not path.is_file():
+        return Index()
+    lines = read_bytes(path).decode(errors="replace").splitlines()
+    if lines[:1] != [_INDEX_FORMAT] or len(lines) < 2:
+        raise _refuse(path, "this version of rngen cannot read this index", "upgrade rngen, or delete the index")
+    # An index can come from a pull request, so it may name nothing but the files beside it.
+    return Index(lines[1], frozenset(name for name in lines[2:] if name.endswith(".yaml") and Path(name).name == name))
+
+
+def _kustomization(resources: list[str]) -> bytes:
+    body = {"apiVersion": "kustomize.config.k8s.io/v1beta1", "kind": "Kustomization", "resources": resources}
+    return HEADER + dump(body).encode()
+
+
+def _refuse(path: Path, message: str, fix: str) -> InputError:
+    return InputError(error("output-directory", message, fix, Location(str(path))))

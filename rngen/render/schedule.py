@@ -1,0 +1,64 @@
+"""A window of the week as a KEDA cron trigger."""
+
+import math
+from collections.abc import Collection, Set
+
+from rngen.diagnostics.paths import DataPath, Json
+from rngen.profile.values import WEEKDAYS
+from rngen.render.blueprint import Blueprint, Section
+
+_DAY = 24 * 60
+_WEEK = range(7)
+_LONGEST_PREWARM_MINUTES = 12 * 60
+_DAY_NUMBERS = {day[:3].title(): number for number, day in enumerate(WEEKDAYS)}
+
+
+def cron_trigger(blueprint: Blueprint, path: DataPath, window: Section) -> Json:
+    blueprint.require(path, window, "from", "to", "timezone", "replicas")
+    if window["from"] == window["to"]:
+        fix = "for whole days, write `from: 00:00` and `to: 24:00`"
+        raise blueprint.refuse((*path, "to"), f"the window starts and ends at {window['to']}", fix)
+    if (prewarm := math.ceil(window.get("prewarm", 0) / 60)) > _LONGEST_PREWARM_MINUTES:
+        raise blueprint.refuse((*path, "prewarm"), "a pre-warm is at most 12 hours", "move `from` earlier instead")
+    days = {_DAY_NUMBERS[day] for day in window["days"]} if "days" in window else set(_WEEK)
+    if not (expressions := cron_window(days, _minutes(window["from"]), _minutes(window["to"]), prewarm)):
+        fix = f"set `minReplicas: {window['replicas']}` instead"
+        raise blueprint.refuse(path, f"the window `{path[-1]}` covers the whole week", fix)
+    start, end = expressions
+    metadata = {"timezone": window["timezone"], "start": start, "end": end, "desiredReplicas": str(window["replicas"])}
+    return {"type": "cron", "name": path[-1], "metadata": metadata}
+
+
+def cron_window(days: Set[int], start: int, end: int, prewarm: int) -> tuple[str, str] | None:
+    """The start and end expressions for minutes of the day, or None if the window never ends.
+
+    KEDA takes a window to be open when its next end comes no later than its next start. So each side needs the
+    weekday on which it really falls, and windows that touch must become one.
+    """
+    end += _DAY if end <= start else 0
+    start -= prewarm
+    first_days = last_days = days
+    if end - start >= _DAY:
+        first_days = {day for day in days if (day - 1) % 7 not in days}
+        last_days = {day for day in days if (day + 1) % 7 not in days}
+    return (_expression(first_days, start), _expression(last_days, end)) if first_days else None
+
+
+def _minutes(clock_time: str) -> int:
+    hours, minutes = clock_time.split(":")
+    return int(hours) * 60 + int(minutes)
+
+
+def _expression(days: Collection[int], minutes: int) -> str:
+    shift, minutes = divmod(minutes, _DAY)
+    return f"{minutes % 60} {minutes // 60} * * {_weekdays({(day + shift) % 7 for day in days})}"
+
+
+def _weekdays(days: Set[int]) -> str:
+    if len(days) == len(_WEEK):
+        return "*"
+    firsts = sorted(day for day in days if day - 1 not in days)
+    lasts = sorted(day for day in days if day + 1 not in days)
+    return ",".join(
+        str(first) if first == last else f"{first}-{last}" for first, last in zip(firsts, lasts, strict=True)
+    )
