@@ -47,9 +47,9 @@ def _place(location: Location, arrow: str, colour: str) -> Iterator[str]:
     yield f"{margin}{arrow} {printable(location.file)}:{location.line}:{location.column}"
     if not location.excerpt:
         return
-    skipped = max(0, location.column - _WIDTH + 20)  # keeps the caret in view on a very long line
+    skipped = location.column - _WIDTH // 2 if location.column > 1.5 * _WIDTH else 0  # keeps the caret in view
     yield f"{margin} |"
-    for number, line in location.excerpt:
+    for number, line in location.excerpt[-1:] if skipped else location.excerpt:
         yield f"{number:>{len(margin)}} | {printable(line[skipped : skipped + 2 * _WIDTH])}".rstrip()
     carets = style("^" * min(location.width, _WIDTH), fg=colour, bold=True)
     yield f"{margin} | {' ' * (location.column - 1 - skipped)}{carets}"

@@ -7,7 +7,7 @@ from pydantic_core import ErrorDetails, ValidationError
 from rngen.diagnostics.finding import Finding, error
 from rngen.diagnostics.paths import DataPath, Json, dotted
 from rngen.diagnostics.positions import Document
-from rngen.diagnostics.wording import closest, described, listed, suggest
+from rngen.diagnostics.wording import described, listed, suggest
 
 _EXPECTED = {
     "dict": ("a map", "write `key: value` lines, indented under it"),
@@ -74,18 +74,17 @@ def _key_fix(path: DataPath, root: Json) -> str:
     key = str(path[-1])
     if ":" in key:
         return "put a space after the colon"
-    here = _keys_at(path[:-1], root)
+    if key != key.strip():
+        return "retype this line's indentation: it holds a non-breaking space"
     for schema in _schemas_at(path[:-1], root):
         if right := schema.get("x-elsewhere", {}).get(key):
             return f"a profile spells this `{right}`"
-    if (match := closest(key, here)) and abs(len(match) - len(key)) < len(key) / 3:
-        return f"did you mean `{match}`?"
     if below := [f"`{dotted(found)}`" for found in _find_below(key, path[:-1], root)]:
         return f"did you mean {listed(below, 'or', 3)}?"
     for depth in reversed(range(len(path) - 1)):
         if key in _keys_at(path[:depth], root):
             return f"indent it less: it belongs {f'under `{dotted(path[:depth])}`' if depth else 'at the top'}"
-    return suggest(key, here)
+    return suggest(key, _keys_at(path[:-1], root))
 
 
 def _find_below(key: str, parent: DataPath, root: Json) -> list[DataPath]:

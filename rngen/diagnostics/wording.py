@@ -43,4 +43,5 @@ def described(value: object) -> str:
         case bool():
             return f"`{str(value).lower()}`"
     text = str(value)
-    return f"`{text}`" if len(text) <= 60 and text.isprintable() else f"`{ascii(text[:57])[1:-1]}...`"
+    text = text if len(text) <= 60 else f"{text[:57]}..."
+    return f"`{text if text.isprintable() else repr(text)[1:-1]}`"

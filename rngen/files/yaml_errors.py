@@ -4,8 +4,9 @@ import re
 
 import yaml
 
-from rngen.diagnostics.finding import Finding, error
+from rngen.diagnostics.finding import Finding, Location, error
 from rngen.diagnostics.positions import Source
+from rngen.files.limits import MAX_NESTING
 
 # Looked for on the line that libyaml stopped at, and on the one before.
 _CAUSES_IN_LINE = (
@@ -28,6 +29,10 @@ _FIXES = {
 }
 
 
+def too_deep(location: Location) -> Finding:
+    return error("limit", f"the YAML is nested more than {MAX_NESTING} levels deep", "flatten it", location)
+
+
 def explain_syntax_error(source: Source, problem: yaml.YAMLError) -> Finding:
     if isinstance(problem, yaml.reader.ReaderError):
         line = source.text.encode()[: problem.position].count(b"\n") + 1
@@ -40,6 +45,8 @@ def explain_syntax_error(source: Source, problem: yaml.YAMLError) -> Finding:
     mark = problem.context_mark if left_open else problem.problem_mark
     assert mark is not None
     location = source.at(mark.line + 1, mark.column + 1)
+    if "nesting depth" in complaint:
+        return too_deep(location)
     for line in (location.line, max(1, location.line - 1)):
         for pattern, message, fix in _CAUSES_IN_LINE:
             if found := re.search(pattern, source.lines[line - 1]):

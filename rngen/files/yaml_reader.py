@@ -24,7 +24,7 @@ from rngen.diagnostics.positions import Document, Source
 from rngen.diagnostics.wording import described
 from rngen.files.limits import MAX_ALIASED_VALUES, MAX_NESTING
 from rngen.files.scalars import Scalar, as_kubectl_reads, as_typed, spelled
-from rngen.files.yaml_errors import explain_syntax_error
+from rngen.files.yaml_errors import explain_syntax_error, too_deep
 
 _STANDARD_TAG = "tag:yaml.org,2002:"
 _TEXT_TAGS = {"!", *(_STANDARD_TAG + name for name in ("str", "binary", "timestamp"))}
@@ -164,7 +164,7 @@ class _Reader:
         self._findings.append(error("duplicate-key", message, fix, self._at(second), self._at(first)))
 
     def _too_deep(self, event: Any) -> InputError:
-        return self._refuse("limit", f"the YAML is nested more than {MAX_NESTING} levels deep", "flatten it", event)
+        return InputError(*self._findings, too_deep(self._at(event)))
 
     def _refuse(self, rule: str, message: str, fix: str, event: Any) -> InputError:
         return InputError(*self._findings, error(rule, message, fix, self._at(event)))

@@ -42,6 +42,13 @@ def switch(value: Any) -> Any:
     return {} if typed is True else None if typed is False else value
 
 
+def env_by_name(value: Any) -> Any:
+    for position, item in enumerate(value if isinstance(value, list) else ()):
+        if not isinstance(item, dict):
+            raise BadValueError("`env` is not a list of `NAME=value`", "write `NAME: value`, without the dash", position)
+    return by_name("name", value)
+
+
 def env_entry(value: Any) -> Any:
     if not isinstance(value, dict):
         return {"value": value}

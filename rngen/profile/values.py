@@ -8,7 +8,7 @@ from rngen.diagnostics.validation import BadValueError
 from rngen.diagnostics.wording import closest, described, suggest
 from rngen.files.scalars import Unquoted, spelled
 from rngen.kube.durations import parse_duration
-from rngen.kube.quantities import canonical, quantity_fix
+from rngen.kube.quantities import is_quantity, quantity_fix
 from rngen.kube.versions import parse_version
 
 SAME_AS_REQUEST = "request"
@@ -71,11 +71,9 @@ def seconds(value: Any) -> int:
 
 
 def quantity(value: Any) -> str:
-    written = text(value)
-    try:
-        return canonical(written)
-    except ValueError:
-        raise BadValueError(f"{described(value)} is not a Kubernetes quantity", quantity_fix(written)) from None
+    if not is_quantity(written := text(value)):
+        raise BadValueError(f"{described(value)} is not a Kubernetes quantity", quantity_fix(written))
+    return written
 
 
 def limit(value: Any) -> str:

@@ -1,11 +1,12 @@
 """Containers: the main one, sidecars and init containers."""
 
+from functools import partial
 from typing import Annotated, Any
 
 from pydantic import AfterValidator
 from typing_extensions import TypedDict
 
-from rngen.profile import shorthands
+from rngen.profile import kubernetes_fields, shorthands
 from rngen.profile.models.types import (
     ANY_SCALAR,
     Also,
@@ -75,7 +76,8 @@ class Probes(TypedDict, total=False):
 
 
 ShortPort = Annotated[Port, scalar_is("containerPort", "integer")]
-Env = Named[Annotated[EnvVar, Also(shorthands.env_entry, lambda _: [{"type": ANY_SCALAR}])]]
+ShortEnvVar = Annotated[EnvVar, Also(shorthands.env_entry, lambda _: [{"type": ANY_SCALAR}])]
+Env = Annotated[dict[Key, ShortEnvVar], Also(shorthands.env_by_name, list_form)]
 VolumeMounts = Annotated[
     dict[Key, Annotated[VolumeMount, scalar_is("mountPath", "string")]], Also(shorthands.mounts_by_name, list_form)
 ]
@@ -83,7 +85,7 @@ VolumeMounts = Annotated[
 
 @with_fields_of(CONTAINER, name=None, image=None, ports=None, **PROBE_FIELDS)
 class ContainerBasics(TypedDict, total=False):
-    resources: Resources
+    resources: Annotated[Resources, AfterValidator(partial(kubernetes_fields.typed, CONTAINER, "resources"))]
     """Requests and limits."""
     env: Env
     """Environment variables, in order."""

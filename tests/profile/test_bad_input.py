@@ -1,0 +1,145 @@
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from rngen.diagnostics.positions import Source
+from rngen.files.yaml_reader import read_manifests
+from rngen.files.yaml_writer import dump
+from tests.rendering import web
+from tests.support import PROJECT
+
+
+def test_all_problems_in_one_run(refused, snapshot):
+    fields = """
+    resources:
+      requests:
+        cpu: 2 cores
+        memory: 512m
+    autoscaling:
+      maxReplica: 20
+    pod: {nodeSelectr: {disk: ssd}}
+    securityContext: {runAsUser: app}
+    """
+    message, places = refused(web(fields).rstrip() + "\n  api: {archetype: node, image: x}\n")
+    assert sorted(int(place.split(":")[1]) for _, place in places) == [7, 8, 10, 11, 12, 13]
+    assert message == snapshot
+
+
+@pytest.mark.parametrize(
+    ("fields", "place", "fix"),
+    [
+        ("prot: 80", "5:5", "did you mean `port`?"),
+        ("maxReplicas: 5", "5:5", "did you mean `autoscaling.maxReplicas`?"),
+        ("nodeSelector: {a: b}", "5:5", "`pod.nodeSelector`"),
+        ("livenessProbe: {}", "5:5", "`probes.liveness`"),
+        ("namespace: shop", "5:5", "it belongs at the top"),
+        ("probes: {liveness: {periodSecond: 5}}", "5:25", "did you mean `periodSeconds`?"),
+        ("resources: {requests: {memory: 512MB}}", "5:36", "write `512Mi`"),
+        ("resources: {requests: {memroy: 1Gi}}", "5:28", "did you mean `memory`?"),
+        ("resources: {requests: {cpu: '0,5'}}", "5:33", "write `0.5`"),
+        ("autoscaling: {cpu: 0.65}", "5:24", "such as `65`"),
+        ("autoscaling: {minReplicas: 20}", "5:32", "maxReplicas"),
+        ("port: 99999", "5:11", "at most 65,535"),
+        ("\xa0\xa0port: 80", "5:5", "non-breaking space"),
+        ("startupSeconds: soon", "5:21", "`90s`"),
+        ("env: [A=1]", "5:11", "`NAME: value`"),
+        ("env: {A: {secretKeyRef: {name: s}}}", "5:15", "key"),
+        ("sidecars: {log: {}}", "5:16", "add `sidecars.log.image`"),
+        ("ingress: {}", "5:5", "add `ingress.host`"),
+        ("networkPolicy: {fromWorkloads: [wbe]}", "5:37", "`web`"),
+        ("autoscaling: {schedule: {a: {from: 1:00, to: 2:00, replicas: 2, timezone: madrid}}}", "5:79", "Europe/Madrid"),
+    ],
+)
+def test_a_mistake_gets_its_place_and_a_fix(refused, fields, place, fix):
+    message, places = refused(web(fields))
+    assert [found for _, found in places] == [f"pro.yaml:{place}"]
+    assert fix in message.partition(" fix: ")[2]
+
+
+def test_a_finding_points_at_the_file_that_set_the_value(refused, write):
+    write("base.yaml", "defaults:\n  resources:\n    requests: {memory: 512m}")
+    message, places = refused(web(top="extends: base.yaml"))
+    assert places == [("memory-unit", "base.yaml:3:24")]
+    assert "in base.yaml, under `defaults.resources.requests`, write `memory: 512Mi`" in message
+
+
+@pytest.mark.parametrize(
+    ("profile", "rule"),
+    [
+        ("", "missing-value"),
+        ("- a list", "bad-value"),
+        ("workloads: {../x: {archetype: bare, image: x}}", "bad-value"),
+        ("workloads:\n  web:\n", "bad-value"),
+        ("extends: pro.yaml", "extends-cycle"),
+        ("extends: gone.yaml", "missing-file"),
+        ("extends: none/*.yaml", "missing-file"),
+        ("apiVersion: v1\nkind: Pod", "bad-value"),
+        (web(top="archetypes: {a: {extends: b}, b: {extends: a}}", archetype="a"), "extends-cycle"),
+        (web() + "---\n" + web(), "bad-value"),
+    ],
+)
+def test_a_profile_that_cannot_work(refused, profile, rule):
+    assert [found for found, _ in refused(profile)[1]] == [rule]
+
+
+def test_extends_has_a_limit(refused, write):
+    for depth in range(40):
+        write(f"{depth}.yaml", f"extends: {depth + 1}.yaml")
+    assert refused("extends: 0.yaml")[1] == [("limit", "31.yaml:1:10")]
+
+
+@pytest.mark.parametrize(
+    "profile",
+    [
+        web(top="extends: ../private.yaml"),
+        web(top="extends: link.yaml"),
+        web(top="extends: '../*.yaml'"),
+        web(top="extends: '*/../../*.yaml'"),
+        web(top="templates: .."),
+        web(top="templates: mine"),
+        web("configFiles: {/a: {file: ../private.yaml}}"),
+        web("configFiles: {/a: {file: link.yaml}}"),
+        web("configFiles: {/a: {file: .git/config}}"),
+    ],
+)
+def test_nothing_outside_the_root_is_read(rngen, write, profile):
+    private = write("private.yaml", "defaults: {env: {A: private-text}}").resolve()
+    write("repo/.git/config", "private-text")
+    Path("repo/mine").mkdir()
+    Path("repo/link.yaml").symlink_to(private)
+    Path("repo/mine/service.yaml.j2").symlink_to(private)
+    result = rngen("render", write("repo/pro.yaml", profile))
+    assert "error[outside-root]" in result.stderr
+    assert "private-text" not in result.output
+
+
+def test_the_root_can_be_widened(rngen, write):
+    write("base.yaml", web())
+    assert rngen("render", write("envs/pro.yaml", "extends: ../base.yaml"), "--root", ".").exit_code == 0
+
+
+EVERYTHING = read_manifests(Source("", (PROJECT / "tests/render/everything.yaml").read_text()))[0].data
+
+
+def paths_in(data, path=()):
+    children = data.items() if isinstance(data, dict) else enumerate(data) if isinstance(data, list) else ()
+    return [found for key, child in children for found in [(*path, key), *paths_in(child, (*path, key))]]
+
+
+def replaced(data, path, value):
+    copy = data.copy()
+    copy[path[0]] = replaced(data[path[0]], path[1:], value) if path[1:] else value
+    return copy
+
+
+WRONG = [None, "", "x", -1, 1.5, True, [], [None], [[]], ["x"], [{}], {}, {"x": None}, {"x": {}}, {"name": {}}, "\0"]
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=200)
+@given(path=st.sampled_from(paths_in(EVERYTHING)), value=st.sampled_from(WRONG))
+def test_no_value_anywhere_gives_a_traceback(rngen, write, path, value):
+    write("logging.ini", "")
+    result = rngen("render", write("pro.yaml", dump(replaced(EVERYTHING, path, value))))
+    assert result.exit_code == 0 or "error[" in result.stderr

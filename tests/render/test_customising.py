@@ -1,0 +1,107 @@
+import pytest
+
+from rngen.render.templates import BUILT_IN
+from tests.rendering import web
+
+OWN_TEMPLATES = "templates: mine"
+
+
+def test_a_patch_merges_named_items_and_deletes_with_null(render):
+    patch = """
+    env: {A: 1, B: 2, C: 3}
+    patches:
+      Deployment:
+        spec:
+          strategy: null
+          template:
+            spec:
+              containers:
+                - name: web
+                  env: [{name: B, value: 1.10}, {name: A, $patch: delete}, {name: D, value: no}]
+    """
+    objects = render(web(patch))
+    assert list(objects.env.items()) == [("B", "1.10"), ("C", "3"), ("D", "no")]
+    assert "strategy" not in objects.one("Deployment")["spec"]
+    assert "# No replicas here" in objects.text
+
+
+def test_rules_see_patches_and_point_at_them(refused):
+    _, places = refused(web("patches:\n  HorizontalPodAutoscaler:\n    spec: {scaleTargetRef: {kind: DaemonSet}}"))
+    assert {place for _, place in places} == {"pro.yaml:7:39"}
+
+
+def test_a_patch_of_nothing_is_an_error_unless_it_is_for_every_workload(render, refused):
+    assert "did you mean `Service`?" in refused(web("patches: {Servce: {spec: {}}}"))[0]
+    assert render(web(top="defaults: {patches: {Ingress: {spec: {}}}}")).text == render(web()).text
+
+
+def test_raw_objects_get_the_namespace_unless_cluster_scoped(render):
+    objects = render("""
+namespace: shop
+objects:
+  ConfigMap/flags: {apiVersion: v1, data: {a: 1.10, b: yes}}
+  ClusterRole/reader: {apiVersion: rbac.authorization.k8s.io/v1}
+  Widget/w: {apiVersion: example.com/v1, spec: {size: 1.5, shiny: yes}}
+  Namespace/shop: {apiVersion: v1}
+""")
+    assert [(o["kind"], o["metadata"].get("namespace")) for o in objects] == [
+        ("Namespace", None),
+        ("ConfigMap", "shop"),
+        ("ClusterRole", None),
+        ("Widget", "shop"),
+    ]
+    assert objects.one("ConfigMap")["data"] == {"a": "1.10", "b": "yes"}
+    assert objects.one("Widget")["spec"] == {"size": 1.5, "shiny": True}
+
+
+def test_a_secret_with_values_is_refused_without_showing_them(refused):
+    message, places = refused("objects:\n  Secret/db: {apiVersion: v1, stringData: {password: hunter2}}")
+    assert places == [("secret-value", "pro.yaml:2:31")]
+    assert "hunter2" not in message
+
+
+def test_one_template_can_be_replaced(render, write):
+    write("mine/service.yaml.j2", (BUILT_IN / "service.yaml.j2").read_text() + "  sessionAffinity: ClientIP\n")
+    objects = render(web(top=OWN_TEMPLATES))
+    assert objects.one("Service")["spec"]["sessionAffinity"] == "ClientIP"
+    assert objects.one("Deployment") == render(web()).one("Deployment")
+
+
+def test_a_replaced_partial_is_read_as_kubectl_reads_it(refused, write):
+    write("mine/_metadata.yaml.j2", "metadata:\n  name: {{ name }}\n  labels:\n    public: y\n")
+    assert "quot" in refused(web(top=OWN_TEMPLATES))[0]
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("x: {{ nmae }}", "'nmae' is undefined"),
+        ("x: {{ name.__class__.__mro__ }}", "unsafe"),
+        ("x: {{ cycler.__init__.__globals__ }}", "unsafe"),
+        ("x: {{ labels.clear() }}", "unsafe"),
+        ("x: {{ 1 / 0 }}", "division by zero"),
+        ("{% if %}", "Expected an expression"),
+        ('{% include "../pro.yaml" %}', "cannot include"),
+    ],
+)
+def test_a_failing_template_is_an_error_at_its_line(refused, write, line, words):
+    write("mine/service.yaml.j2", f'{{% include "_metadata.yaml.j2" %}}\nkind: {{{{ name }}}}\n{line}\n')
+    message, places = refused(web(top=OWN_TEMPLATES))
+    assert places == [("template", "mine/service.yaml.j2:3:1")]
+    assert words in message
+
+
+def test_a_template_that_includes_itself_is_refused(refused, write):
+    write("mine/service.yaml.j2", '{% include "service.yaml.j2" %}\n' * 9)
+    assert "remove the cycle" in refused(web(top=OWN_TEMPLATES))[0]
+
+
+def test_a_raw_block_is_left_alone(render, write):
+    note = "  annotations:\n  {% raw %}\n    note: |\n      {{ $labels.pod }}\n  {% endraw %}\n"
+    write("mine/_metadata.yaml.j2", "metadata:\n  name: {{ name }}\n" + note)
+    assert render(web(top=OWN_TEMPLATES)).one("Service")["metadata"]["annotations"] == {"note": "{{ $labels.pod }}\n"}
+
+
+def test_a_misnamed_template_is_not_ignored(refused, write):
+    write("mine/servce.yaml.j2", "")
+    assert "did you mean `service.yaml.j2`?" in refused(web(top=OWN_TEMPLATES))[0]
