@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -22,7 +23,7 @@ from rngen.load import Options, load_valid
 Row = list[str]
 _count: Callable[[int], str] = "{:,}".format
 _AMOUNTS = {"pods": _count, "cpuMillicores": format_cpu, "memoryBytes": format_memory}
-_UNITS: dict[str | None, Callable[[int], str]] = {"millicores": format_cpu, "bytes": format_memory}
+_UNITS: dict[str | None, Callable[[Any], str]] = {"millicores": format_cpu, "bytes": format_memory}
 
 
 @click.command()
@@ -115,9 +116,16 @@ def _signal(signal: Json) -> Row:
         return [name, f"at least {signal['replicas']} pods", "-", "-"]
     if signal["target"] is None:
         return [name, f"{signal['utilization']}% of no request" if "utilization" in signal else "unknown", "-", "-"]
-    show = _UNITS.get(signal["unit"], lambda value: f"{value:,.3f}".rstrip("0").removesuffix("."))
+    show = _UNITS.get(signal["unit"], _decimal)
     if "utilization" in signal:
         target = f"{signal['utilization']}% ({show(signal['target'])})"
     else:
         target = show(signal["target"]) + (" a pod" if signal["targetType"] == "AverageValue" else "")
-    return [name, target, show(signal["upFrom"]), show(signal["downFrom"])]
+    if signal["unit"]:
+        return [name, target, show(signal["upFrom"]), show(signal["downFrom"])]
+    # The ends of the tolerance read better than the values a thousandth beyond them.
+    return [name, target, f"over {show(signal['upFrom'] - 0.001)}", f"under {show(signal['downFrom'] + 0.001)}"]
+
+
+def _decimal(value: float) -> str:
+    return f"{value:,.3f}".rstrip("0").removesuffix(".")

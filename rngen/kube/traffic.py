@@ -43,16 +43,20 @@ def listener(workload: Workload, port: str | int | None) -> Container | None:
 def endpoints(index: Index) -> dict[Workload, list[Endpoint]]:
     """Ports that are only scraped for metrics do not count. Ask for it as `index.derived(endpoints)`."""
     found: dict[Workload, list[Endpoint]] = {}
+    seen = set()
     for service in index.of_kind("Service"):
-        spec = service.spec
+        spec, workloads = service.spec, backends(service, index)
         if spec.get("clusterIP") == "None" and index.get("ServiceMonitor", service.namespace, service.name):
             continue
-        for port in spec.get("ports", ()):
-            if _SCRAPED_PORT.search(port.get("name") or str(port.get("targetPort"))):
+        for port in spec.get("ports", ()) if workloads else ():
+            # Equal selectors share one list of workloads, and the first Service to a port stands for the rest.
+            destination = (id(workloads), target := target_port(port))
+            if destination in seen or _SCRAPED_PORT.search(port.get("name") or str(target)):
                 continue
-            for workload in backends(service, index):
-                if workload.manifest.kind not in ("Job", "CronJob") and (on := listener(workload, target_port(port))):
-                    found.setdefault(workload, []).append(Endpoint(service, on))
+            seen.add(destination)
+            for workload in workloads:
+                if workload.manifest.kind not in ("Job", "CronJob") and (container := listener(workload, target)):
+                    found.setdefault(workload, []).append(Endpoint(service, container))
     return found
 
 

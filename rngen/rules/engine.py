@@ -29,7 +29,7 @@ def judge(index: Index, live: Sequence[object] = ()) -> Verdict:
             problems.append((rule, outcome))
     problems += waivers.problems()
     findings = [problem.finding(rule.name, rule.severity, index.profile) for rule, problem in problems]
-    return Verdict(sorted(findings, key=lambda finding: finding.location[:3]), list(dict.fromkeys(unjudged)))
+    return Verdict(sorted(findings, key=lambda finding: finding.location[:3]), sorted(set(unjudged)))
 
 
 def outcomes(index: Index, live: Sequence[object] = ()) -> Iterator[tuple[Rule, Problem | Unjudged]]:

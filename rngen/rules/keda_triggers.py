@@ -19,6 +19,7 @@ SCALER_FAILS = (
 _BESIDE_METADATA = ("metricType", "authenticationRef", "useCachedMetrics")
 _RATE_MODES = ("MessageRate", "DeliverGetRate", "PublishedToDeliveredRatio", "ExpectedQueueConsumptionTime")
 _NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
+_AWS_CREDENTIALS = ("awsAccessKey", "identityOwner")
 _SUBSTITUTED = ("${", "{{")
 
 
@@ -161,7 +162,8 @@ def keda_reference_missing(scaled: Autoscaler, index: Index) -> Outcomes:
     """A trigger refers to a variable or an authentication that is not there.
 
     KEDA reads `KEYFromEnv` from the environment in the target's pod template: that of its first container, or of
-    `envSourceContainerName`. A TriggerAuthentication must be in the ScaledObject's own namespace.
+    `envSourceContainerName`. A TriggerAuthentication must be in the ScaledObject's own namespace, and an SQS trigger
+    needs one unless it has keys.
 
     Bad:
         ScaledObject: {spec: {triggers: [{type: redis, metadata: {addressFromEnv: REDIS, listName: jobs}}]}}
@@ -176,6 +178,11 @@ def keda_reference_missing(scaled: Autoscaler, index: Index) -> Outcomes:
     for metric, trigger, metadata in _triggers(scaled):
         if reference := trigger.get("authenticationRef"):
             yield from _authentication(manifest, metric, reference, index)
+        elif trigger.get("type") == "aws-sqs-queue" and not any(key.startswith(_AWS_CREDENTIALS) for key in metadata):
+            message = f"the SQS trigger of {manifest} has no credentials"
+            why = "KEDA cannot read the queue, so the trigger fails and scales nothing."
+            advice = "refer to a TriggerAuthentication with a pod identity or keys"
+            yield Problem(manifest, (*metric.path, "type"), message, why, advice)
         if not container or "envFrom" in container.data:
             continue
         names = {variable.get("name", "") for variable in container.data.get("env", ())}

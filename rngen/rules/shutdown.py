@@ -50,8 +50,8 @@ def no_prestop(workload: Workload, index: Index) -> Outcomes:
     if (hook and _waits(hook)) or _delays_by_itself(container) or not _has_a_successor(workload, container, index):
         return
     grace = workload.pod.get("terminationGracePeriodSeconds", DEFAULT_GRACE_SECONDS)
-    path = (*container.path, "lifecycle", "preStop")
-    edits = [] if hook and "sleep" not in hook else [Edit((*path, "sleep", "seconds"), _DELAY)]
+    path = (*container.path, "lifecycle", "preStop", "sleep", "seconds")
+    edits = [] if hook and "sleep" not in hook else [Edit(path, _DELAY)]
     if grace < 2 * _DELAY:
         edits.append(Edit((*workload.pod_path, "terminationGracePeriodSeconds"), grace + _DELAY))
     yield Problem(
@@ -115,15 +115,18 @@ def _no_time_left(workload: Workload, container: Container, sleep: int, grace: i
     drain = workload.manifest.facts.drain_seconds
     is_native = "sleep" in container.data["lifecycle"]["preStop"]
     is_rejected = is_native and sleep > grace
+    grace_path = (*workload.pod_path, "terminationGracePeriodSeconds")
+    hook_path = (*container.path, "lifecycle", "preStop", *(("sleep", "seconds") if is_native else ("exec", "command")))
     left = f"It has {max(grace - sleep, _LAST_CHANCE)}s between SIGTERM and SIGKILL"
     return Problem(
         workload.manifest,
-        (*container.path, "lifecycle", "preStop", *(("sleep", "seconds") if is_native else ("exec", "command"))),
+        # A profile derives the grace period from the sleep, so there it is short only where somebody set it.
+        grace_path if is_native and drain is not None else hook_path,
         f"{container} sleeps {sleep}s before it stops, and the grace period is {grace}s",
         "The API server rejects a preStop sleep that is longer than the grace period."
         if is_rejected
         else f"{left}{f', but needs {drain}s to drain' if drain else ''}, so open requests are cut off.",
         "make the grace period the sleep plus the time to drain",
-        [Edit((*workload.pod_path, "terminationGracePeriodSeconds"), sleep + (drain or DEFAULT_GRACE_SECONDS))],
+        [Edit(grace_path, sleep + (drain or DEFAULT_GRACE_SECONDS))],
         Severity.ERROR if is_rejected else None,
     )

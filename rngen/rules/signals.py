@@ -8,7 +8,7 @@ from rngen.kube.index import Index
 from rngen.kube.manifest import Edit
 from rngen.kube.problem import Problem
 from rngen.kube.utilization import measured, request_of
-from rngen.kube.workloads import Workload
+from rngen.kube.workloads import Container, Role, Workload
 from rngen.rules.registry import Outcomes, Unjudged, rule
 
 _STARTING_POINTS = {"cpu": "100m", "memory": "128Mi"}
@@ -31,7 +31,8 @@ def hpa_missing_request(autoscaler: Autoscaler, index: Index) -> Outcomes:
 
     Utilization is use divided by the request. One container without a request fails the metric for the whole pod,
     and native sidecars count. A limit stands in for the request, and so does a LimitRange in the input. A
-    ContainerResource metric needs a request only on the container that it names.
+    ContainerResource metric needs a request only on the container that it names. KEDA asks for requests even with an
+    average value as the target.
 
     Bad:
         pod: {initContainers: [{name: exporter, image: "exporter:1.2", restartPolicy: Always}]}
@@ -49,26 +50,37 @@ def hpa_missing_request(autoscaler: Autoscaler, index: Index) -> Outcomes:
     if not (workload := index.target_of(autoscaler)):
         return
     for metric in autoscaler.metrics:
-        if metric.target_type != "Utilization" or metric.name not in _STARTING_POINTS or not metric.is_resource:
-            continue
-        containers = measured(metric, workload)
-        if all(container.request(metric.name) for container in containers) or request_of(
-            metric, workload, index.version
-        ):
-            continue
-        missing = [container for container in containers if container.request(metric.name) is None]
-        for container in missing or containers[:1]:
-            path = (*container.path, "resources", "requests", metric.name)
-            yield Problem(
-                workload.manifest,
-                path,
-                f"{container} {'has no' if missing else 'has a zero'} {metric.name} request, but {autoscaler.manifest} "
-                f"scales on {metric.name} utilization",
-                f"The HPA cannot tell what {metric.target}% is and reports FailedGetResourceMetric, "
-                f"{_without(metric, autoscaler)}.",
-                "request what the container normally uses, for example",
-                [Edit(path, container.limits.get(metric.name, _STARTING_POINTS[metric.name]))],
-            )
+        if metric.name in _STARTING_POINTS and metric.is_resource:
+            for container in _lacking_a_request(metric, workload, index):
+                yield _missing_request(autoscaler, metric, container)
+
+
+def _lacking_a_request(metric: Metric, workload: Workload, index: Index) -> list[Container]:
+    containers = measured(metric, workload)
+    lacking = [container for container in containers if not container.request(metric.name)]
+    if not lacking:
+        return []
+    if metric.trigger and (checked := [c for c in lacking if c.role is Role.APP and not c.limit(metric.name)]):
+        return checked  # KEDA's webhook wants them for any type of target
+    if metric.target_type != "Utilization" or request_of(metric, workload, index.version):
+        return []
+    return [container for container in lacking if metric.name not in container.requests] or lacking[:1]
+
+
+def _missing_request(autoscaler: Autoscaler, metric: Metric, container: Container) -> Problem:
+    path = (*container.path, "resources", "requests", metric.name)
+    has = "has a zero" if metric.name in container.requests else "has no"
+    return Problem(
+        container.manifest,
+        path,
+        f"{container} {has} {metric.name} request, but {autoscaler.manifest} scales on {metric.name}",
+        "KEDA's webhook rejects the ScaledObject."
+        if metric.trigger and container.role is Role.APP and not container.limit(metric.name)
+        else f"The HPA cannot tell what {metric.target}% is and reports FailedGetResourceMetric, "
+        f"{_without(metric, autoscaler)}.",
+        "request what the container normally uses, for example",
+        [Edit(path, container.limits.get(metric.name, _STARTING_POINTS[metric.name]))],
+    )
 
 
 @rule("injected-sidecar-no-request", Severity.ERROR, Autoscaler)

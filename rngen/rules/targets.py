@@ -16,6 +16,7 @@ from rngen.rules.registry import Outcomes, Unjudged, rule
 
 _TARGET = ("spec", "scaleTargetRef")
 _LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
+_VPA_FIELDS = (("targetRef", "kind"), ("targetRef", "name"), ("updatePolicy", "updateMode"))
 _NOTHING_SCALES = "It is accepted, reports FailedGetScale, and scales nothing."
 
 
@@ -33,9 +34,8 @@ def hpa_target_missing(autoscaler: Autoscaler, index: Index) -> Outcomes:
         HorizontalPodAutoscaler: {spec: {scaleTargetRef: {name: shop}}}
     """
     manifest, kind, name = autoscaler.manifest, autoscaler.target_kind, autoscaler.target_name
-    workload = index.target_of(autoscaler)
-    if target := workload.controller if workload else index.scaled_by(autoscaler):
-        if not workload:
+    if target := index.scaled_by(autoscaler):
+        if not index.target_of(autoscaler):
             yield Unjudged(str(manifest), "its target has no pod template that rngen can read")
         elif autoscaler.target_api_version != target.data["apiVersion"]:
             yield from _wrong_group(autoscaler, target)
@@ -56,11 +56,11 @@ def _wrong_group(autoscaler: Autoscaler, target: Manifest) -> Outcomes:
     """The controller ignores the version. KEDA takes `apps/v1` for a missing one."""
     written = autoscaler.target_api_version or ("apps/v1" if autoscaler.is_keda else "")
     group = written.rpartition("/")[0]
-    if (group and "." in f"{group}{target.group}" and group != target.group) or group == "extensions":
+    served_as = target.api_version if "." in target.group else "apps/v1"
+    if target.kind in SCALABLE_KINDS and group and group != served_as.rpartition("/")[0]:
         path = (*_TARGET, "apiVersion")
         message = f"{autoscaler.manifest} looks for {target} in the API group `{group}`"
-        fixed = target.api_version if "." in target.group else "apps/v1"
-        yield Problem(autoscaler.manifest, path, message, _NOTHING_SCALES, edits=[Edit(path, fixed)])
+        yield Problem(autoscaler.manifest, path, message, _NOTHING_SCALES, edits=[Edit(path, served_as)])
 
 
 def _near_miss(autoscaler: Autoscaler, index: Index) -> Problem | None:
@@ -121,11 +121,10 @@ def replicas_with_hpa(autoscaler: Autoscaler, index: Index) -> Outcomes:
     Good:
         Deployment: {spec: {replicas: null}}
     """
-    workload = index.target_of(autoscaler)
-    target = workload.controller if workload else index.scaled_by(autoscaler)
+    target = index.scaled_by(autoscaler)
     if not target or not isinstance(replicas := dig(target.data, "spec", "replicas"), int):
         return
-    if workload and index.autoscalers_of(workload)[0] is not autoscaler:
+    if (workload := index.target_of(autoscaler)) and index.autoscalers_of(workload)[0] is not autoscaler:
         return
     if "resourceVersion" in target.data["metadata"] or "uid" in target.data["metadata"]:
         if _LAST_APPLIED not in target.annotations:
@@ -225,9 +224,6 @@ def vpa_with_hpa(vpa: Manifest, index: Index) -> Outcomes:
                     [Edit(path, "Off")],
                 )
                 return
-
-
-_VPA_FIELDS = (("targetRef", "kind"), ("targetRef", "name"), ("updatePolicy", "updateMode"))
 
 
 def _controls(vpa: Manifest, container: str, resource: str) -> bool:

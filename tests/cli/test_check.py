@@ -75,10 +75,10 @@ def test_sarif_is_valid(rngen, write, text):
 
 
 def test_a_users_text_cannot_end_a_github_annotation(rngen, write):
-    example = 'container: {readinessProbe: {httpGet: {port: "a\\n::error::100%"}}}'
-    lines = rngen("check", write("a,b:c.yaml", text_of(example)), "--format", "github").stdout.splitlines()
-    assert all(line.startswith("::error file=a%2Cb%3Ac.yaml,line=") for line in lines)
-    assert any("title=probe-port-unknown::" in line and "`a%0A::error::100%25`" in line for line in lines)
+    example = 'ScaledObject: {spec: {triggers: [&a {type: nats, name: "a\\n::error::100%", metadata: {}}, *a]}}'
+    finding, _ = rngen("check", write("a,b:c.yaml", text_of(example)), "--format", "github").stdout.splitlines()
+    assert finding.startswith("::error file=a%2Cb%3Ac.yaml,line=")
+    assert "title=keda-triggers::ScaledObject `shop` has two triggers named `a%0A::error::100%25`%0Awhy: " in finding
 
 
 def test_a_shared_layers_fault_is_reported_once_and_names_its_environments(rngen, write):

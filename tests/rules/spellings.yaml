@@ -139,6 +139,9 @@ hpa-missing-request error:
   a KEDA trigger:
     container: {resources: null}
     ScaledObject: {spec: {triggers: [&cpu {type: cpu, metricType: Utilization, metadata: {value: "60"}}]}}
+  an average value under KEDA:
+    container: {resources: null}
+    ScaledObject: {spec: {triggers: [{type: cpu, metricType: AverageValue, metadata: {value: 300m}}]}}
   through a workloadRef: {container: {resources: null}, Deployment: {}, Rollout: *borrows, HorizontalPodAutoscaler: *on-rollout}
 
 injected-sidecar-no-request error:
@@ -359,6 +362,8 @@ keda-cron-replicas warning:
   within the tolerance:
     ScaledObject: {spec: {minReplicaCount: 10, triggers: [{type: cron, metadata: {<<: *night, desiredReplicas: "11"}}]}}
 keda-reference-missing warning:
+  SQS with no credentials:
+    ScaledObject: {spec: {triggers: [{type: aws-sqs-queue, metadata: {queueURL: jobs, awsRegion: eu-west-1}}]}}
   an authentication in another namespace:
     TriggerAuthentication: {metadata: {namespace: other}, spec: {}}
     ScaledObject: {spec: {triggers: [{type: redis, authenticationRef: {name: shop}, metadata: {listName: a}}]}}

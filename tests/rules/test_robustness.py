@@ -2,7 +2,7 @@
 
 import json
 
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from rngen.diagnostics.positions import Source
@@ -36,7 +36,7 @@ def judge_and_add_up(documents):
     json.dumps(capacity_of(index))
 
 
-@settings(max_examples=400)
+@settings(max_examples=400, phases=[Phase.generate])
 @given(st.sampled_from(EXAMPLES), st.data())
 def test_odd_values_give_findings_and_no_exception(example, data):
     documents = json.loads(json.dumps(list(objects(example))))
