@@ -1,12 +1,9 @@
 """Autoscalers and their targets."""
 
-import json
 
 from rngen.diagnostics.finding import Severity
-from rngen.diagnostics.paths import dig
 from rngen.kube.autoscalers import Autoscaler
 from rngen.kube.index import Index
-from rngen.kube.keda import TRANSFER_OWNERSHIP
 from rngen.kube.kinds import qualified
 from rngen.kube.manifest import Edit, Manifest
 from rngen.kube.problem import Problem
@@ -15,8 +12,6 @@ from rngen.rules.near_misses import may_run_pods_unseen, similar_workload
 from rngen.rules.registry import Outcomes, Unjudged, rule
 
 _TARGET = ("spec", "scaleTargetRef")
-_LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
-_VPA_FIELDS = (("targetRef", "kind"), ("targetRef", "name"), ("updatePolicy", "updateMode"))
 _NOTHING_SCALES = "It is accepted, reports FailedGetScale, and scales nothing."
 
 
@@ -102,133 +97,3 @@ def hpa_target_not_scalable(autoscaler: Autoscaler, index: Index) -> Outcomes:
         message = f"{autoscaler.manifest} targets a {kind}, which cannot be scaled"
         advice = "remove the autoscaler, or run the pods as a Deployment"
         yield Problem(autoscaler.manifest, (*_TARGET, "kind"), message, _NOTHING_SCALES, advice)
-
-
-@rule("replicas-with-hpa", Severity.ERROR, Autoscaler)
-def replicas_with_hpa(autoscaler: Autoscaler, index: Index) -> Outcomes:
-    """A workload sets `replicas` although an autoscaler owns that field.
-
-    Every apply, sync or upgrade puts the count back, however many pods the load needs, or fails on a conflict.
-
-    Take care with the fix: applying the manifest without the line drops a live Deployment to one pod, once. Run
-    `rngen handover NAME` first, which moves the field to the autoscaler without that dip.
-
-    Output of `kubectl get` always has the field. There, the last applied configuration decides.
-
-    Bad:
-        Deployment: {spec: {replicas: 3}}
-
-    Good:
-        Deployment: {spec: {replicas: null}}
-    """
-    target = index.scaled_by(autoscaler)
-    if not target or not isinstance(replicas := dig(target.data, "spec", "replicas"), int):
-        return
-    if (workload := index.target_of(autoscaler)) and index.autoscalers_of(workload)[0] is not autoscaler:
-        return
-    if "resourceVersion" in target.data["metadata"] or "uid" in target.data["metadata"]:
-        if _LAST_APPLIED not in target.annotations:
-            yield Unjudged(str(target), "a live object does not show whether its manifest sets `replicas`")
-        if (replicas := _last_applied_replicas(target)) is None:
-            return
-    stays = ", where an HPA leaves it for good" if replicas == 0 and not autoscaler.is_keda else ""
-    yield Problem(
-        target,
-        ("spec", "replicas"),
-        f"{target} sets `replicas`, but {autoscaler.manifest} owns that field",
-        f"When load has taken it to as many as {autoscaler.max_replicas} pods, the next apply or sync puts it back to "
-        f"{replicas}{stays}.",
-        f"deleting the line drops a live {target.kind} to one pod: first run `rngen handover {target.name}`, then",
-        [Edit(("spec", "replicas"))],
-    )
-
-
-def _last_applied_replicas(target: Manifest) -> int | None:
-    try:
-        replicas = dig(json.loads(target.annotations.get(_LAST_APPLIED, "")), "spec", "replicas")
-    except (ValueError, RecursionError):
-        return None
-    return replicas if isinstance(replicas, int) else None
-
-
-@rule("two-autoscalers", Severity.ERROR, Index)
-def two_autoscalers(_: Index, index: Index) -> Outcomes:
-    """Two autoscalers have the same target.
-
-    Two HPAs both stop with `AmbiguousSelector`, and KEDA's webhook rejects a ScaledObject whose target already has an
-    HPA or another ScaledObject. One autoscaler can hold many metrics, and follows the one that asks for most.
-
-    Bad:
-        HorizontalPodAutoscaler/shop-requests: {}
-
-    Good:
-        HorizontalPodAutoscaler: {}
-    """
-    firsts: dict[object, Autoscaler] = {}
-    for autoscaler in index.autoscalers:
-        manifest = autoscaler.manifest
-        target = index.target_of(autoscaler) or (manifest.namespace, autoscaler.target_kind, autoscaler.target_name)
-        first = firsts.setdefault(target, autoscaler)
-        if first is autoscaler or not index.is_first(manifest):
-            continue
-        adopts = manifest.annotations.get(TRANSFER_OWNERSHIP) == "true" and autoscaler.hpa_name == first.manifest.name
-        if adopts:
-            why = "KEDA takes that HPA over, and each apply of the HPA's own manifest then undoes KEDA's settings."
-        elif autoscaler.is_keda:
-            why = "KEDA's webhook rejects a ScaledObject whose target already has an autoscaler."
-        else:
-            why = "Both stop with AmbiguousSelector, and the workload stays at whatever size it has."
-        yield Problem(
-            manifest,
-            (*_TARGET, "name"),
-            f"{manifest} and {first.manifest} both scale `{autoscaler.target_name}`",
-            why,
-            "remove the HPA's manifest" if adopts else "keep one autoscaler, and give it the metrics of both",
-            severity=Severity.WARNING if adopts else None,
-        )
-
-
-@rule("vpa-with-hpa", Severity.WARNING, Manifest, "VerticalPodAutoscaler")
-def vpa_with_hpa(vpa: Manifest, index: Index) -> Outcomes:
-    """A VerticalPodAutoscaler changes the request that an HPA divides by.
-
-    Each answers the other: a larger request lowers the utilization, the HPA removes pods, those that remain use more,
-    and the VPA raises the request again. A VPA that is `Off`, or controls only the other resource, passes.
-
-    Bad:
-        VerticalPodAutoscaler: {spec: {targetRef: {apiVersion: apps/v1, kind: Deployment, name: shop}}}
-
-    Good:
-        VerticalPodAutoscaler:
-          spec:
-            targetRef: {apiVersion: apps/v1, kind: Deployment, name: shop}
-            resourcePolicy: {containerPolicies: [{containerName: "*", controlledResources: [memory]}]}
-    """
-    kind, name, mode = (dig(vpa.data, "spec", *path) for path in _VPA_FIELDS)
-    target = index.get(str(kind), vpa.namespace, str(name))
-    workload = index.workloads.get(target) if target else None
-    if not workload or mode in ("Off", False):
-        return
-    for autoscaler in index.autoscalers_of(workload):
-        for metric in autoscaler.metrics:
-            names = [metric.container] if metric.container else [container.name for container in workload.running]
-            if metric.target_type == "Utilization" and any(_controls(vpa, name, metric.name) for name in names):
-                path = ("spec", "updatePolicy", "updateMode")
-                yield Problem(
-                    vpa,
-                    path,
-                    f"{vpa} rewrites the {metric.name} request that {autoscaler.manifest} divides by",
-                    f"Each new request moves the utilization away from the {metric.target}% target with no change in "
-                    "load, so the two chase each other and pods are restarted for nothing.",
-                    f"leave {metric.name} out of its `controlledResources`, or let it only recommend:",
-                    [Edit(path, "Off")],
-                )
-                return
-
-
-def _controls(vpa: Manifest, container: str, resource: str) -> bool:
-    policies = dig(vpa.data, "spec", "resourcePolicy", "containerPolicies")
-    by_name = {str(dig(policy, "containerName")): policy for policy in policies} if isinstance(policies, list) else {}
-    policy = by_name.get(container, by_name.get("*"))
-    resources = dig(policy, "controlledResources")
-    return dig(policy, "mode") not in ("Off", False) and (not isinstance(resources, list) or resource in resources)
