@@ -125,3 +125,10 @@ _error(
     Templates run in a sandbox, and a name that is not defined is an error.
     """,
 )
+_error(
+    "already-exists",
+    text="""`init` or `new` would replace a file or a workload.
+
+    They overwrite nothing, and write nothing while anything is in the way. `init --keep-existing` writes the rest.
+    """,
+)
