@@ -48,15 +48,19 @@ class ControlPlane:
         command = [program("kubectl"), f"--kubeconfig={self.kubeconfig}", *map(str, arguments)]
         return subprocess.run(command, input=text, env=self.env, encoding="utf-8", capture_output=True, timeout=120)
 
-    def api(self, method, path, body=None):
-        """One JSON call, far quicker than kubectl. PATCH is a merge patch."""
+    def request(self, method, path, body=None):
+        """The response and its text, whatever its status."""
         tls = ssl.create_default_context(cafile=self.certificate)
         media_type = "application/merge-patch+json" if method == "PATCH" else "application/json"
         headers = {"Authorization": f"Bearer {self.token}", "Content-Type": media_type}
         with closing(http.client.HTTPSConnection(HOST, self.port, timeout=60, context=tls)) as connection:
             connection.request(method, path, json.dumps(body) if body else None, headers)
             response = connection.getresponse()
-            text = response.read().decode()
+            return response, response.read().decode()
+
+    def api(self, method, path, body=None):
+        """One JSON call, far quicker than kubectl. PATCH is a merge patch."""
+        response, text = self.request(method, path, body)
         if response.status >= 300:
             raise ApiError(f"{method} {path}: {response.status} {text}")
         return json.loads(text) if text.startswith("{") else text

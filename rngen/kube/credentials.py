@@ -20,12 +20,14 @@ def mentions_credential(text: str) -> bool:
     return re.search(_MENTION, text) is not None
 
 
-@lru_cache(maxsize=4096)
 def is_credential(name: str, value: str) -> bool:
     """Whether a variable's value is itself a credential, not a path, a switch or a reference. It errs towards no."""
-    if _URL_PASSWORD.search(value):
+    if "@" in value and _URL_PASSWORD.search(value):
         return True
+    return _names_credential(name) and bool(value) and not _NOT_A_VALUE.fullmatch(value)
+
+
+@lru_cache(maxsize=4096)
+def _names_credential(name: str) -> bool:
     words = re.sub(r"(?<=[a-z])(?=[A-Z])|[-.]", "_", name).upper()
-    if not value or not _CREDENTIAL_NAME.search(words) or _SWITCH.search(words):
-        return False
-    return not _NOT_A_VALUE.fullmatch(value)
+    return bool(_CREDENTIAL_NAME.search(words)) and not _SWITCH.search(words)

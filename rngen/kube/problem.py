@@ -21,6 +21,8 @@ class Problem(NamedTuple):
     severity: Severity | None = None
     """Where it differs from the rule's."""
     at_key: bool = False
+    is_private: bool = False
+    """The line may hold a credential, so it is not shown."""
 
     def finding(self, rule: str, severity: Severity, profile: Origin | None = None) -> Finding:
         origin = self.manifest.origin if self.manifest else profile
@@ -28,4 +30,6 @@ class Problem(NamedTuple):
         steps = [origin.spell(self.manifest, edit) for edit in self.edits]
         fix = "\n".join(dict.fromkeys(filter(None, [self.advice, *steps])))
         location = origin.locate(self.manifest, self.path, key=self.at_key)
+        if self.is_private:
+            location = location._replace(excerpt=())
         return Finding(rule, self.severity or severity, self.message, fix, location, self.why)

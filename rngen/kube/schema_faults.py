@@ -1,16 +1,20 @@
 """Where an object departs from its schema, and the object without those values. Imported only after a failure."""
 
 import re
-from collections.abc import Iterable, Iterator
-from functools import cache
+from collections.abc import Iterator, Sequence
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 from jsonschema import Draft7Validator, ValidationError, validators
 
 from rngen.diagnostics.paths import DataPath, Json
+from rngen.diagnostics.wording import closest
+from rngen.kube.manifest import Manifest
+from rngen.kube.repaired import Repaired
 from rngen.kube.schemas import acceptor, definition, referred
 
 _EMPTY: Json = {"object": {}, "array": [], "string": "", "boolean": False}
+_closest = lru_cache(maxsize=256)(closest)
 
 
 class Fault(NamedTuple):
@@ -23,6 +27,14 @@ class Fault(NamedTuple):
     is_key: bool = False
     definition: str = ""
     """The nearest named definition around it."""
+
+    @property
+    def meant_path(self) -> DataPath:
+        """For a misspelt field, the path of the real one. Otherwise empty."""
+        if self.keyword != "additionalProperties":
+            return ()
+        meant = _closest(str(self.path[-1]), tuple(self.schema["properties"]))
+        return (*self.path[:-1], meant) if meant else ()
 
     @property
     def is_unusable(self) -> bool:
@@ -44,9 +56,9 @@ def faults_in(data: Json, name: str, version: int | None) -> Iterator[Fault]:
                 yield fault
 
 
-def repaired(data: Json, faults: Iterable[Fault]) -> Json:
+def repaired(manifest: Manifest, faults: Sequence[Fault]) -> Manifest:
     """A copy without the unusable values. In a list an empty value takes the place of one, to keep the positions."""
-    data = dict(data)
+    data = dict(manifest.data)
     copies = {id(data)}
     for fault in (fault for fault in faults if fault.is_unusable):
         parent: Any = data
@@ -59,7 +71,8 @@ def repaired(data: Json, faults: Iterable[Fault]) -> Json:
             parent[int(fault.path[-1])] = _EMPTY.get(str(fault.schema["type"]), 0)
         else:
             del parent[fault.path[-1]]
-    return data
+    gaps = [fault.meant_path or fault.path for fault in faults if fault.is_unusable or fault.keyword == "required"]
+    return Repaired(manifest, data, gaps)
 
 
 def _faults(error: Any, name: str) -> Iterator[Fault]:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 
 from rngen.diagnostics.finding import Finding, Severity
 from rngen.diagnostics.paths import DataPath, Json, dig, dotted
@@ -27,7 +26,7 @@ _UNBOUNDED = 2**31 - 1
 
 
 def findings_for(manifest: Manifest, faults: Sequence[Fault], version: int | None) -> Iterator[Finding]:
-    misspelt = {(*fault.path[:-1], _meant(fault)) for fault in faults if fault.keyword == "additionalProperties"}
+    misspelt = {fault.meant_path for fault in faults}
     for fault in faults:
         if fault.keyword == "required" and fault.path in misspelt:
             continue
@@ -38,8 +37,7 @@ def findings_for(manifest: Manifest, faults: Sequence[Fault], version: int | Non
             rule, problem = _unknown(manifest, fault, version)
         else:
             rule, problem = "invalid-field", _invalid(manifest, fault, version, is_private)
-        finding = problem.finding(rule, Severity.ERROR)
-        yield finding._replace(location=finding.location._replace(excerpt=())) if is_private else finding
+        yield problem._replace(is_private=is_private).finding(rule, Severity.ERROR)
 
 
 def _is_private(manifest: Manifest, path: DataPath) -> bool:
@@ -71,21 +69,14 @@ def _unknown(manifest: Manifest, fault: Fault, version: int | None) -> tuple[str
         return "needs-newer-kubernetes", problem
     fields = fault.schema["properties"]
     homes = [name for name, field in fields.items() if key in _resolved(field).get("properties", ())]
-    if meant := _meant(fault):
-        advice = f"did you mean `{meant}`?"
+    if fault.meant_path:
+        advice = f"did you mean `{fault.meant_path[-1]}`?"
     elif homes:
         advice = f"move it under {listed([f'`{home}`' for home in homes], 'or', 4)}"
     else:
         advice = f"check its indentation, or {suggest('', fields)}"
     message = f"{described(key)} is not a field of {_place(manifest, path[:-1])}"
     return "unknown-field", Problem(manifest, path, message, why, advice, at_key=True)
-
-
-def _meant(fault: Fault) -> str | None:
-    return _closest(str(fault.path[-1]), tuple(fault.schema["properties"]))
-
-
-_closest = lru_cache(maxsize=256)(closest)
 
 
 def _invalid(manifest: Manifest, fault: Fault, version: int | None, is_private: bool) -> Problem:

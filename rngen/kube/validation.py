@@ -21,10 +21,10 @@ def validate(manifest: Manifest, version: int | None) -> tuple[Manifest, list[Fi
         faults = list(faults_in(data, api.definition, version))
         proven = [fault for fault in faults if api.is_exact or fault.path[:1] == ("metadata",)]
         findings += findings_for(manifest, proven, version)
-        data = repaired(data, faults)
+        manifest = repaired(manifest, faults)
     if api.definition == ANY_OBJECT and not isinstance(data.get("spec", {}), dict):
-        data = data | {"spec": {}}
-    return manifest if data is manifest.data else Manifest(data, manifest.origin, manifest.facts), findings
+        manifest = Manifest(manifest.data | {"spec": {}}, manifest.origin, manifest.facts)
+    return manifest, findings
 
 
 def has_schema(manifest: Manifest) -> bool:

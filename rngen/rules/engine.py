@@ -8,6 +8,7 @@ from rngen.kube.autoscalers import Autoscaler
 from rngen.kube.index import Index
 from rngen.kube.manifest import Manifest
 from rngen.kube.problem import Problem
+from rngen.kube.repaired import is_echo
 from rngen.kube.workloads import Container, Workload
 from rngen.rules.registry import RULES, Rule, Unjudged, discover
 from rngen.rules.waivers import Waivers
@@ -25,7 +26,7 @@ def judge(index: Index, live: Sequence[object] = ()) -> Verdict:
         if isinstance(outcome, Unjudged):
             unjudged.append(outcome)
             waivers.leave_undecided(rule)
-        elif not waivers.waives(rule, outcome):
+        elif not waivers.waives(rule, outcome) and not is_echo(outcome):
             problems.append((rule, outcome))
     problems += waivers.problems()
     findings = [problem.finding(rule.name, rule.severity, index.profile) for rule, problem in problems]

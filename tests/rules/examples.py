@@ -51,7 +51,7 @@ def merged(base, overlay):
 
 def parsed(example):
     """An example as plain data, with its nulls."""
-    documents = read_authored(Source("example", example))
+    documents = read_authored(Source("example", example.replace("<2 MB of text>", "x" * 2_000_000)))
     return json.loads(json.dumps(documents[0].data)) if documents else {}
 
 

@@ -16,8 +16,13 @@ EXPECTED = {
     "kube-prometheus": {},
     "online-boutique": {},
     "podinfo": {},
-    "retail-store": {},
-    "sock-shop": {"replicas-with-hpa": 7, "hpa-target-missing": 1, "liveness-delay-instead-of-startup": 4},
+    "retail-store": {"pdb-both-fields": 5},
+    "sock-shop": {
+        "literal-credential": 1,
+        "replicas-with-hpa": 7,
+        "hpa-target-missing": 1,
+        "liveness-delay-instead-of-startup": 4,
+    },
 }
 
 

@@ -1,0 +1,3 @@
+"""What the API server rejects, drops or warns about, beyond what a schema can say."""
+
+REJECTED = "The API server rejects the object."
