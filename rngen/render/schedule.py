@@ -20,13 +20,17 @@ def cron_trigger(blueprint: Blueprint, path: DataPath, window: Section) -> Json:
         raise blueprint.refuse((*path, "to"), f"the window starts and ends at {window['to']}", fix)
     if (prewarm := math.ceil(window.get("prewarm", 0) / 60)) > _LONGEST_PREWARM_MINUTES:
         raise blueprint.refuse((*path, "prewarm"), "a pre-warm is at most 12 hours", "move `from` earlier instead")
-    days = {_DAY_NUMBERS[day] for day in window["days"]} if "days" in window else set(_WEEK)
-    if not (expressions := cron_window(days, _minutes(window["from"]), _minutes(window["to"]), prewarm)):
+    if not (expressions := window_expressions(window, prewarm)):
         fix = f"set `minReplicas: {window['replicas']}` instead"
         raise blueprint.refuse(path, f"the window `{path[-1]}` covers the whole week", fix)
     start, end = expressions
     metadata = {"timezone": window["timezone"], "start": start, "end": end, "desiredReplicas": str(window["replicas"])}
     return {"type": "cron", "name": path[-1], "metadata": metadata}
+
+
+def window_expressions(window: Section, prewarm_minutes: int) -> tuple[str, str] | None:
+    days = {_DAY_NUMBERS[day] for day in window["days"]} if "days" in window else set(_WEEK)
+    return cron_window(days, _minutes(window["from"]), _minutes(window["to"]), prewarm_minutes)
 
 
 def cron_window(days: Set[int], start: int, end: int, prewarm: int) -> tuple[str, str] | None:
