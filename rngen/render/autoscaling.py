@@ -28,6 +28,7 @@ def plan_hpa(blueprint: Blueprint) -> Iterator[Planned]:
         SECTION,
         autoscaling,
         container=blueprint.container,
+        target_api_version=autoscaling.get("targetApiVersion", "apps/v1"),
         cpu=autoscaling.get("cpu"),
         metrics=list(autoscaling.get("metrics", {}).values()),
         **scaling_variables(blueprint),

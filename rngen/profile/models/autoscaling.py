@@ -116,6 +116,8 @@ class Autoscaling(Companion, total=False):
     """More autoscaling/v2 metrics, under names of your choice."""
     behavior: Annotated[dict[str, Any], kubernetes("autoscaling.v2.HorizontalPodAutoscalerBehavior")]
     """Windows and rate limits. `tolerance` is left out, with a warning, before Kubernetes 1.35."""
+    targetApiVersion: Text
+    """The `apiVersion` by which an HPA names the Deployment. Default: `apps/v1`."""
     triggers: Named[Trigger]
     """KEDA triggers, such as a queue's length."""
     schedule: dict[Name, Window]
