@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from rngen.adopt.review.effect import Harm
 from rngen.cli.options import kube_version_option, root_option
 from rngen.cli.reporting import FIX_THE_INPUT, print_findings
 from rngen.diagnostics.finding import Finding, Location, Severity, error, has_errors
@@ -40,6 +41,12 @@ Examples:
 @click.option("--check", is_flag=True, help="Write nothing, and exit 1 if DIR is stale.")
 @click.option("--kustomize", is_flag=True, help="Add a kustomization.yaml to each profile's directory.")
 @click.option("--only", metavar="NAME", multiple=True, help="Give only this workload. The whole profile is checked.")
+@click.option(
+    "--confirm",
+    multiple=True,
+    type=click.Choice([Harm.REPLICAS_REMOVED.value, Harm.SELECTOR_CHANGE.value]),
+    help="Write this edit into DIR although it hurts under default settings. Can be repeated.",
+)
 @kube_version_option
 @root_option
 def command(
@@ -48,6 +55,7 @@ def command(
     check: bool,
     kustomize: bool,
     only: tuple[str, ...],
+    confirm: tuple[str, ...],
     version: int | None,
     root: Path | None,
 ) -> None:
@@ -78,6 +86,10 @@ def command(
     if check:
         _report_stale(updates)
         return
+    if any(change.old for update in updates for change in update.changes):
+        from rngen.adopt.review.guard import refuse_harm
+
+        refuse_harm(zip(updates, (loaded.index for loaded in sets), strict=True), confirm)
     for update in updates:
         update.apply()
         click.echo(f"{update.directory}: {_summary(update)}", err=True)

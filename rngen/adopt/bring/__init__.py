@@ -1,0 +1,1 @@
+"""From manifests to a profile that renders the same objects."""

@@ -1,0 +1,110 @@
+"""An import from start to end, and what its user must be told."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from rngen.adopt.bring.archetypes import closest_archetype
+from rngen.adopt.bring.draft import Draft
+from rngen.adopt.bring.selection import HELM_HOOK, SECRETS, Selection, select
+from rngen.adopt.credentials import credentials_in
+from rngen.adopt.normal.hpa import OLD_VERSIONS
+from rngen.adopt.review.comparison import is_refusal
+from rngen.diagnostics.finding import InputError, Location, Severity, error
+from rngen.diagnostics.paths import Json, dig
+from rngen.diagnostics.wording import counted, listed
+from rngen.kube.index import Index
+from rngen.kube.manifest import Manifest
+from rngen.kube.validation import validate
+from rngen.kube.versions import HPA_TOLERANCE_SINCE, NEWEST, OLDEST
+from rngen.load import Options, load
+
+
+class Imported(NamedTuple):
+    text: str
+    summary: str
+    notes: list[str]
+    archetypes: dict[str, tuple[str, str]]
+    """By workload: the closest one, and why."""
+
+
+def import_manifests(paths: Sequence[str], target: Path, namespace: str | None, version: int | None) -> Imported:
+    """Writes nothing. Raises InputError unless the text has been seen to render the same objects."""
+    index, skipped = _read(paths, version)
+    selection = select(index, namespace)
+    if not selection.objects:
+        fix = "give manifests other than Secrets; if they come through a pipe, see whether that command failed"
+        raise InputError(error("no-objects", "the input holds nothing to import", fix, Location(paths[0])))
+    settings: Json = {"namespace": selection.namespace} if selection.namespace else {}
+    if (needed := version or _oldest_version_for(selection.objects)) > OLDEST or version:
+        settings["kubernetesVersion"] = f"1.{needed}"
+    draft = Draft(selection.objects, settings)
+    text = draft.proven_text(target)
+    summary = (
+        f"{counted(len(draft.workloads), 'workload')} and {counted(len(draft.raw_objects), 'other object')}. "
+        f"It renders the same {counted(len(selection.objects), 'object')}."
+    )
+    notes = [*_about_input(index, selection, skipped), *_about_objects(selection.objects), *_about_profile(draft)]
+    return Imported(text, summary, notes, {name: closest_archetype(family) for name, family in draft.families.items()})
+
+
+def _read(paths: Sequence[str], version: int | None) -> tuple[Index, Sequence[str]]:
+    *others, loaded = load(paths, Options(version))
+    if others or loaded.profile:
+        name = (others or [loaded])[0].name
+        raise InputError(error("bad-value", "this is a profile already", "give only manifests", Location(name)))
+    # Faults against a schema are looked at object by object: some are mended, and some objects are left out.
+    if unreadable := [f for f in loaded.findings if f.severity is Severity.ERROR and not is_refusal(f.rule)]:
+        raise InputError(*unreadable)
+    return loaded.index, loaded.skipped
+
+
+def _oldest_version_for(objects: list[Manifest]) -> int:
+    behaviors = [autoscaler.behavior for autoscaler in Index(objects).autoscalers]
+    has_tolerance = any(dig(b, way, "tolerance") is not None for b in behaviors for way in ("scaleUp", "scaleDown"))
+    version = HPA_TOLERANCE_SINCE if has_tolerance else OLDEST
+    for manifest in objects:
+        while version < NEWEST and any(f.rule == "needs-newer-kubernetes" for f in validate(manifest, version)[1]):
+            version += 1
+    return version
+
+
+def _names(manifests: Iterable[Manifest], most: int = 12) -> str:
+    return listed((f"{m.kind}/{m.name or m.data['metadata'].get('generateName', '')}" for m in manifests), most=most)
+
+
+def _about_input(index: Index, selection: Selection, skipped: Sequence[str]) -> Iterator[str]:
+    for reason, manifests in selection.left_out.items():
+        yield f"Left out ({reason}): {_names(manifests, len(manifests) if reason == SECRETS else 12)}."
+    if skipped:
+        yield f"Not read, as they hold no object to apply: {listed(skipped)}."
+    if selection.retyped:
+        places = listed(f"{place.file}:{place.line}" for place in selection.retyped)
+        yield f"Now text, as typed, because the API server refuses a number or boolean there: {places}."
+    if old := [m for m in index.of_kind("HorizontalPodAutoscaler") if m.api_version in OLD_VERSIONS]:
+        yield f"Now autoscaling/v2: {listed(manifest.name for manifest in old)}."
+    placed = {(manifest.kind, manifest.name) for manifest in selection.objects if manifest.namespace}
+    if homeless := [m for m in index.manifests if not m.namespace and (m.kind, m.name) in placed]:
+        yield f"Now in the namespace {selection.namespace}, having named none: {_names(homeless)}."
+
+
+def _about_objects(objects: list[Manifest]) -> Iterator[str]:
+    if hooks := [manifest for manifest in objects if HELM_HOOK in manifest.annotations]:
+        yield f"Helm hooks, which kubectl applies like any object; delete those that must not run: {_names(hooks)}."
+    found = (f"{name} in {m.kind}/{m.name}" for m in objects for name in dict.fromkeys(credentials_in(m.data)))
+    if credentials := listed(found, most=100):
+        yield f"Before you commit: these look like credentials, and the profile holds them as plain text: {credentials}."
+
+
+def _about_profile(draft: Draft) -> Iterator[str]:
+    workloads = draft.workloads
+    if patched := [name for name, fields in workloads.items() if "patches" in fields]:
+        yield f"With `patches`, for what has no profile field: {listed(patched)}."
+    if raw := [manifest for manifest in draft.raw_objects if manifest.kind == "Deployment"]:
+        yield f"Under `objects`, as no workload renders them exactly: {_names(raw)}."
+    if rules := sorted(
+        {rule for section in (draft.settings, *workloads.values()) for rule in section.get("allow", ())}
+    ):
+        yield f"Kept as found, and waived under `allow`: {listed(rules, most=100)}. See `rngen explain RULE`."
+    if pinned := [name for name, fields in workloads.items() if {"replicas", "autoscaling"} <= fields.keys()]:
+        yield f"`replicas` stays beside the autoscaler of {listed(pinned)}. Remove it after `rngen handover NAME --apply`."

@@ -1,0 +1,1 @@
+"""`set-image`: one value of a profile changes, and every other byte stays."""

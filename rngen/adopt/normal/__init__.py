@@ -1,0 +1,1 @@
+"""When two objects mean the same. `import` and `diff` share this."""

@@ -1,0 +1,1 @@
+"""What changes between two sets of objects, and what that does to a running cluster."""

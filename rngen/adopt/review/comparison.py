@@ -1,0 +1,87 @@
+"""Two versions of one environment, compared."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from rngen.adopt.review.changes import Change, changes_between
+from rngen.adopt.review.effect import Effect, Harm
+from rngen.adopt.review.harm import harmful_edits, immutable_edits
+from rngen.adopt.review.rollouts import removal, rollout, stale_settings, traffic
+from rngen.adopt.review.scaling import peak_capacity, scaling_effects
+from rngen.diagnostics.finding import Finding, Severity
+from rngen.kube.index import Index
+from rngen.kube.manifest import Manifest
+from rngen.kube.problem import Problem
+from rngen.rules.engine import outcomes
+from rngen.rules.registry import RULES, discover
+
+_API_RULES = "rngen.rules.api"
+
+
+class Side(NamedTuple):
+    index: Index
+    refusals: Sequence[Finding] = ()
+    """What the schemas found."""
+
+
+class Comparison(NamedTuple):
+    name: str
+    """The environment's, or empty where there is only one."""
+    changes: list[Change]
+    effects: list[Effect]
+    """The gravest first."""
+
+
+def is_refusal(rule: str) -> bool:
+    """Whether a rule's errors are the API server's own."""
+    discover()
+    return rule in RULES and RULES[rule].module.startswith(_API_RULES)
+
+
+def compare(name: str, old: Side, new: Side) -> Comparison:
+    changes = changes_between(old.index, new.index)
+    effects = list(_new_refusals(old, new, changes))
+    if changes:
+        effects += _effects(changes, old.index, new.index, {effect.manifest for effect in effects})
+    return Comparison(name, changes, sorted(effects, key=lambda effect: list(Severity).index(effect.severity)))
+
+
+def _effects(changes: list[Change], old: Index, new: Index, refused: set[Manifest | None]) -> Iterator[Effect]:
+    for change in changes:
+        harms = [*harmful_edits(change, old, new), *immutable_edits(change)]
+        yield from harms
+        if change.manifest not in refused and all(effect.harm is Harm.REPLICAS_REMOVED for effect in harms):
+            yield from rollout(change)
+        yield from removal(change)
+        yield from traffic(change, old)
+    yield from stale_settings(changes, new)
+    yield from scaling_effects(old, new)
+    yield from peak_capacity(old, new)
+
+
+def _new_refusals(old: Side, new: Side, changes: list[Change]) -> Iterator[Effect]:
+    """What the server refused before is not this change's doing."""
+    known = Counter(finding.message for finding in old.refusals)
+    for finding in new.refusals:
+        known[finding.message] -= 1
+        if known[finding.message] < 0:
+            place = f"{finding.location.file}:{finding.location.line}"
+            message = f"the API server will refuse `{place}`: {finding.message}"
+            yield Effect(None, Severity.ERROR, message, "", Harm.REFUSED)
+    if not (found := _refused([change.new for change in changes if change.new], new.index)):
+        return
+    before = _refused([change.old for change in changes if change.old], old.index)
+    for key, problem in found.items():
+        if key not in before:
+            message = f"the API server will refuse {problem.manifest}: {problem.message}"
+            yield Effect(problem.manifest, Severity.ERROR, message, problem.advice, Harm.REFUSED)
+
+
+def _refused(manifests: list[Manifest], index: Index) -> dict[tuple[str, str, str], Problem]:
+    return {
+        (rule.name, str(problem.manifest), problem.message): problem
+        for rule, problem in outcomes(Index(manifests, index.version))
+        if isinstance(problem, Problem) and is_refusal(rule.name)
+        if (problem.severity or rule.severity) is Severity.ERROR
+    }

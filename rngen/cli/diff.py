@@ -1,0 +1,89 @@
+"""`rngen diff`."""
+
+from pathlib import Path
+
+import click
+
+from rngen.adopt.review.effect import Harm
+from rngen.adopt.review.formats import FORMATS
+from rngen.adopt.review.sides import Tree, compare_trees
+from rngen.cli.options import kube_version_option, root_option
+from rngen.cli.reporting import FIX_THE_INPUT
+from rngen.diagnostics.finding import CannotRunError, InputError, Location, error
+from rngen.files.reading import STDIN
+from rngen.load import Options
+
+
+@click.command(
+    epilog="""\b
+Examples:
+  rngen diff profiles/pre.yaml profiles/pro.yaml
+  kubectl get deploy,svc,hpa,pdb -o yaml | rngen diff - profiles/pro.yaml
+  rngen diff --rev origin/main profiles --format markdown --fail-on harm"""
+)
+@click.argument("paths", metavar="[OLD] NEW", nargs=-1, required=True, type=click.Path(allow_dash=True))
+@click.option("--rev", "revision", metavar="REV", help="Take OLD from this git revision of NEW.")
+@click.option("--format", "style", type=click.Choice(list(FORMATS)), default="text", help="How to print the changes.")
+@click.option(
+    "--fail-on",
+    type=click.Choice(["difference", "harm"]),
+    default="difference",
+    help="With harm, exit 1 only if replicas is removed, a selector changes, or the API server will refuse an object.",
+)
+@click.option(
+    "--confirm",
+    multiple=True,
+    type=click.Choice([harm.value for harm in Harm]),
+    help="Let this harm pass --fail-on harm. Can be repeated.",
+)
+@kube_version_option
+@root_option
+def command(
+    paths: tuple[str, ...],
+    revision: str | None,
+    style: str,
+    fail_on: str,
+    confirm: tuple[str, ...],
+    version: int | None,
+    root: Path | None,
+) -> None:
+    """Compare two sets of objects by meaning, and say what the change will do to a running cluster.
+
+    OLD and NEW are each a profile, a manifest file, a directory, or - for standard input. Exits with 1 on a difference.
+    """
+    options = Options(version, root)
+    old, new = _two_paths(paths, options) if revision is None else _then_and_now(revision, paths, options)
+    comparisons = compare_trees(old, new)
+    confirmed = set(map(Harm, confirm))
+    click.echo(FORMATS[style](comparisons, confirmed), nl=False)
+    harms = {effect.harm for comparison in comparisons for effect in comparison.effects if effect.harm}
+    if harms - confirmed if fail_on == "harm" else comparisons:
+        raise click.exceptions.Exit(FIX_THE_INPUT)
+
+
+def _two_paths(paths: tuple[str, ...], options: Options) -> tuple[Tree, Tree]:
+    if len(paths) != 2:
+        raise click.UsageError("give OLD and NEW, or one path with --rev")
+    if paths == (STDIN, STDIN):
+        raise click.UsageError("only one of OLD and NEW can be standard input")
+    for path in paths:
+        if path != STDIN and not Path(path).exists():
+            raise CannotRunError(f"{path} does not exist")
+    old, new = (Tree(path, options) for path in paths)
+    for path, tree in zip(paths, (old, new), strict=True):
+        if path == STDIN and tree.is_empty:
+            fix = "see whether the command before the pipe failed; to compare with nothing, give an empty file"
+            raise InputError(error("no-objects", "standard input holds no object", fix, Location("<stdin>")))
+    return old, new
+
+
+def _then_and_now(revision: str, paths: tuple[str, ...], options: Options) -> tuple[Tree, Tree]:
+    from rngen.adopt.review.revision import tree_at
+
+    if len(paths) != 1 or STDIN in paths:
+        raise click.UsageError("with --rev, give one file or directory")
+    path = Path(paths[0])
+    then = tree_at(revision, path, options)
+    if not then and not path.exists():
+        raise CannotRunError(f"{path} exists neither now nor at {revision}")
+    return then or Tree(None, options), Tree(paths[0] if path.exists() else None, options)
