@@ -7,11 +7,10 @@ from typing import NamedTuple
 
 from rngen.diagnostics.paths import Json
 from rngen.kube.quantities import is_quantity, milli
+from rngen.kube.versions import HPA_TOLERANCE_SINCE
 
 SYNC_SECONDS = 15
 DEFAULT_TOLERANCE = 0.1
-TOLERANCE_SINCE = 35
-"""Before this minor version the API server drops `tolerance`, unless a feature gate is on."""
 LONGEST_TRIP_SECONDS = 7 * 86400
 
 
@@ -57,7 +56,7 @@ def behavior_of(written: Json | None, version: int | None = None) -> Behavior:
     """A `behavior` field as a cluster of this minor version fills it in."""
     if written is None:
         return NO_BEHAVIOR
-    keeps_tolerance = version is None or version >= TOLERANCE_SINCE
+    keeps_tolerance = version is None or version >= HPA_TOLERANCE_SINCE
     return Behavior(
         _rules(written.get("scaleUp", {}), DEFAULT_BEHAVIOR.up, keeps_tolerance),
         _rules(written.get("scaleDown", {}), DEFAULT_BEHAVIOR.down, keeps_tolerance),

@@ -16,14 +16,11 @@ EVERY_SIDECAR = "*"
 
 
 def _points(points: dict[str, float | None]) -> dict[str, float | None]:
-    seen: dict[values.Moment, str] = {}
     for key in points:
         try:
-            first = seen.setdefault(values.moment(key), key)
+            values.moment(key)
         except BadValueError as problem:
             raise BadValueError(str(problem), problem.fix, key) from None
-        if first != key:
-            raise BadValueError(f"`{first}` and `{key}` are the same time", "remove one of them", key)
     if not any(value is not None for value in points.values()):
         raise BadValueError("the load has no value", "write times and amounts, such as `{0s: 1, 5m: 4}`")
     return points
@@ -77,10 +74,6 @@ class Series(_Model):
     column: Text | None = None
     decimal: Literal["point", "comma"] | None = None
     dates: Literal["day-first", "month-first"] | None = None
-
-    @property
-    def is_given(self) -> bool:
-        return any(form is not None for form in (self.steps, self.ramp, self.csv, self.prometheus))
 
     def _may_be_empty(self) -> bool:
         return False

@@ -44,9 +44,12 @@ class Verdict(NamedTuple):
         excess = self.actual - self.bound if self.key.startswith("max") else self.bound - self.actual
         return max(excess, 0) / (self.bound + 1)
 
+    @property
+    def wish(self) -> str:
+        return f"at {'most' if self.key.startswith('max') else 'least'} {format_figure(self.figure, self.bound)}"
+
     def __str__(self) -> str:
-        actual, bound = format_figure(self.figure, self.actual), format_figure(self.figure, self.bound)
-        return f"`{self.figure}` is {actual}, and should be at {'most' if self.key[:3] == 'max' else 'least'} {bound}"
+        return f"`{self.figure}` is {format_figure(self.figure, self.actual)}, and should be {self.wish}"
 
 
 def verdicts(expect: Mapping[str, float], summary: Summary) -> list[Verdict]:

@@ -10,10 +10,11 @@ from rngen.kube.durations import format_duration, parse_duration
 from rngen.kube.quantities import milli
 from rngen.profile.values import clock_time, integer, quantity, seconds, text
 
+DEFAULT_START = datetime(2027, 1, 4)
 MAX_DURATION_SECONDS = 92 * 86400
 MAX_AMOUNT = 10**18
 MAX_PODS = 1_000_000
-_YEARS = range(1971, 2200)
+YEARS = range(1971, 2200)
 
 
 class Moment(NamedTuple):
@@ -83,7 +84,7 @@ def cpu_time(value: Any) -> float:
 
 def date_and_time(value: Any) -> datetime:
     try:
-        if (parsed := datetime.fromisoformat(text(value))).year in _YEARS:
+        if (parsed := datetime.fromisoformat(text(value))).year in YEARS:
             return parsed
     except ValueError:
         pass

@@ -1,0 +1,38 @@
+"""`rngen loadtest`"""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from rngen.cli.options import PATH, kube_version_option, root_option
+from rngen.cli.simulate import SCENARIO, print_notes, workload_option
+from rngen.load import Options, load_valid
+
+
+@click.command()
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=PATH)
+@click.option("--scenario", "scenario_path", required=True, type=SCENARIO, help="A load in requests per second.")
+@workload_option
+@kube_version_option
+@root_option
+def command(
+    paths: Sequence[str], scenario_path: str, workload: str | None, version: int | None, root: Path | None
+) -> None:
+    """Write a scenario as a k6 script, to compare the simulation with pre-production. It sends nothing itself.
+
+    \b
+    Example:
+      rngen loadtest profiles/pre.yaml --scenario profiles/scenarios/holiday-rush.yaml > rush.js
+      k6 run -e TARGET_URL=https://pre.example.com/search rush.js
+    """
+    from rngen.simulate.k6 import k6_script, require_requests
+    from rngen.simulate.scenario import read_scenario
+    from rngen.simulate.setup import set_up
+    from rngen.simulate.subject import subject_of
+
+    scenario = read_scenario(scenario_path, root)
+    require_requests(scenario)
+    setup = set_up(subject_of(load_valid(paths, Options(version, root)), scenario, workload), scenario)
+    click.echo(k6_script(setup), nl=False)
+    print_notes(setup.notes)

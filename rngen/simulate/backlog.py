@@ -1,0 +1,57 @@
+"""A first-in, first-out queue of messages, which flow like a fluid."""
+
+from collections import deque
+
+_DUST = 1e-3
+
+
+class Backlog:
+    """Amounts are thousandths of a message."""
+
+    __slots__ = ("_batches", "length", "longest", "longest_wait")
+
+    def __init__(self, length: float) -> None:
+        self.length = self.longest = length
+        self.longest_wait = 0.0
+        # Each is [first arrival, last arrival, amount], and arrived evenly.
+        self._batches: deque[list[float]] = deque([[0, 0, length]] if length else [])
+
+    def flow(self, start: int, end: int, arrivals: float, capacity: float) -> float:
+        """Let time pass at these rates. Gives how long, from `start`, messages were waiting."""
+        if not self.length and arrivals <= capacity:
+            return 0
+        seconds = end - start
+        busy = min(seconds, self.length / (capacity - arrivals)) if capacity > arrivals else seconds
+        if arrivals:
+            self._arrive(start, start + busy, arrivals)
+        if capacity:
+            self._serve(start, capacity * busy, capacity)
+        self.length += (arrivals - capacity) * busy
+        if self.length < _DUST:
+            self.length = 0
+            self._batches.clear()
+        elif self._batches:
+            self.longest_wait = max(self.longest_wait, end - self._batches[0][0])
+        self.longest = max(self.longest, self.length)
+        return busy
+
+    def _arrive(self, start: float, end: float, rate: float) -> None:
+        last = self._batches[-1] if self._batches else None
+        if last and last[1] == start and abs(last[2] - rate * (start - last[0])) < _DUST:
+            last[1:] = end, last[2] + rate * (end - start)
+        else:
+            self._batches.append([start, end, rate * (end - start)])
+
+    def _serve(self, now: float, amount: float, rate: float) -> None:
+        batches = self._batches
+        while batches and amount > 0:
+            first, last, size = batch = batches[0]
+            served = min(size, amount)
+            reached = first + (last - first) * served / size if size else last
+            self.longest_wait = max(self.longest_wait, now - first, now + served / rate - reached)
+            now += served / rate
+            amount -= served
+            if size - served < _DUST:
+                batches.popleft()
+            else:
+                batch[0], batch[2] = reached, size - served

@@ -1,0 +1,53 @@
+"""How far the replica counts may go: as far as the load could need, and no further than the budgets allow."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
+from math import ceil
+
+from rngen.diagnostics.finding import Severity
+from rngen.kube.manifest import Edit
+from rngen.kube.problem import Problem
+from rngen.simulate.setup import Setup, cpu_request
+from rngen.simulate.subject import Subject
+from rngen.simulate.tuning.edits import budget_objections, edited
+from rngen.simulate.tuning.knobs import Bounds
+from rngen.simulate.values import MAX_PODS
+
+_GENEROSITY = 3
+_SECONDS_FOR_A_BACKLOG = 60
+
+
+def bounds_of(subject: Subject, setups: Sequence[Setup]) -> tuple[Bounds, Problem | None]:
+    """`setups` have the most load that will be tried. Also gives what a rule says of one pod over the budgets."""
+    autoscaler = subject.autoscaler
+    assert autoscaler
+    low, high = subject.replica_range
+    needed = max(_pods_needed(subject, setup) for setup in setups)
+    widest = min(max(2 * high, _GENEROSITY * needed), MAX_PODS)
+
+    def over_budget(minimum: int, maximum: int) -> list[Problem]:
+        edits = [Edit(autoscaler.min_path, minimum), Edit(autoscaler.max_path, maximum)]
+        return [problem for key, problem in budget_objections(edited(subject, edits).index).items() if key not in borne]
+
+    # What one pod already breaks is not this workload's to mend, and a warning that stands today may stay.
+    borne = {key for key, problem in budget_objections(subject.index).items() if problem.severity is Severity.WARNING}
+    borne |= {*budget_objections(edited(subject, [Edit(autoscaler.min_path, 1), Edit(autoscaler.max_path, 1)]).index)}
+    most = _last(widest, lambda count: not over_budget(min(low, count), count))
+    obstacle = over_budget(min(low, most), most + 1)[:1] if most < widest else []
+    # A lower maximum always saves pod-hours, but past this point it does so by running pods above their request.
+    least = 1 if all(setup.scenario.kind == "queue" for setup in setups) else min(needed, high)
+    return Bounds(_last(most, lambda count: not over_budget(count, most)), max(least, 1), most), next(
+        iter(obstacle), None
+    )
+
+
+def _last(most: int, fits: Callable[[int], bool]) -> int:
+    return most if fits(most) else max(bisect_left(range(1, most), True, key=lambda count: not fits(count)), 1)
+
+
+def _pods_needed(subject: Subject, setup: Setup) -> int:
+    scenario, per_pod = setup.scenario, setup.per_pod
+    if scenario.kind != "queue" and cpu_request(subject):
+        per_pod = min(per_pod, cpu_request(subject) / scenario.cpu_cost)
+    peak = max(amount for _, _, amount, _, _ in scenario.curve.slices(scenario.duration))
+    return ceil((peak + scenario.backlog / _SECONDS_FOR_A_BACKLOG) / per_pod)

@@ -1,0 +1,74 @@
+"""An autoscaler with other settings, and what the rules say of it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from rngen.diagnostics.finding import Severity
+from rngen.diagnostics.paths import DataPath, dig
+from rngen.kube.index import Index
+from rngen.kube.manifest import Edit, Manifest
+from rngen.kube.problem import Problem
+from rngen.rules.disruption import covered_by
+from rngen.rules.engine import outcomes
+from rngen.rules.registry import RULES, Rule, Unjudged, discover
+from rngen.rules.waivers import Waivers
+from rngen.simulate.subject import Subject
+
+_BUDGET_RULES = ("quota-exceeded", "quota-overcommitted", "connections-exceeded")
+
+Objections = dict[tuple[str, DataPath], Problem]
+"""Errors and warnings that are not waived, by rule and path. Each has its severity filled in."""
+
+
+def with_value(data: Any, path: DataPath, value: Any) -> Any:
+    """A copy with the value at a path. Maps that are missing on the way are made."""
+    if not path:
+        return value
+    step, copy = path[0], data.copy()
+    copy[step] = with_value(dig(data, step) or {}, path[1:], value)
+    return copy
+
+
+def edited(subject: Subject, edits: Iterable[Edit], among: Sequence[Manifest] | None = None) -> Subject:
+    """The subject with its autoscaler edited. `among` keeps only these objects, and leaves out a profile's budgets."""
+    assert subject.autoscaler
+    index, old = subject.index, subject.autoscaler.manifest
+    data = old.data
+    for path, value in edits:
+        data = with_value(data, path, value)
+    new = Manifest(data, old.origin, old.facts)
+    manifests = [new if manifest is old else manifest for manifest in among or index.manifests]
+    facts = index.facts._replace(quota={}, max_connections={}) if among else index.facts
+    index = Index(manifests, index.version, facts, index.profile)
+    workload = index.workloads[subject.workload.manifest]
+    return Subject(index, workload, index.autoscalers_of(workload)[0], subject.room)
+
+
+def neighbours(subject: Subject) -> list[Manifest]:
+    """The objects that bear on a workload's settings, apart from budgets. Few, so that judging them is quick."""
+    assert subject.autoscaler
+    index, workload = subject.index, subject.workload
+    disruption_budgets = [pdb for pdb in index.of_kind("PodDisruptionBudget") if workload in covered_by(pdb, index)]
+    own = (workload.manifest, workload.controller, subject.autoscaler.manifest)
+    return list(dict.fromkeys([*own, *disruption_budgets, *index.of_kind("LimitRange")]))
+
+
+def objections(index: Index) -> Objections:
+    return _unwaived(outcomes(index), index)
+
+
+def budget_objections(index: Index) -> Objections:
+    discover()
+    rules = [RULES[name] for name in _BUDGET_RULES]
+    return _unwaived(((rule, found) for rule in rules if rule.check for found in rule.check(index, index)), index)
+
+
+def _unwaived(found: Iterator[tuple[Rule, Problem | Unjudged]], index: Index) -> Objections:
+    waivers = Waivers(index)
+    return {
+        (rule.name, problem.path): problem._replace(severity=severity)
+        for rule, problem in found
+        if isinstance(problem, Problem)
+        and (severity := problem.severity or rule.severity) is not Severity.NOTE
+        and not waivers.waives(rule, problem)
+    }

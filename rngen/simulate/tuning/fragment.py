@@ -1,0 +1,60 @@
+"""Tuned settings in the words of the file that they go into: a profile's layer, or a patch to the autoscaler."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from rngen.diagnostics.paths import Json, dig
+from rngen.files.yaml_writer import flow, scalar
+from rngen.kube.autoscalers import Autoscaler
+from rngen.kube.manifest import Edit
+from rngen.profile.origin import WorkloadOrigin
+from rngen.profile.paths import profile_path
+from rngen.simulate.tuning.edits import with_value
+from rngen.simulate.tuning.knobs import Choice
+
+
+def in_profile(autoscaler: Autoscaler, origin: WorkloadOrigin, choice: Choice) -> Sequence[Edit] | None:
+    """A choice as edits to the workload. None if a profile has no word for it."""
+    if choice.in_profile:
+        return choice.in_profile
+    values, edits = origin.profile.workload(origin.name).values, []
+    for path, value in choice.edits:
+        found, same_shape = profile_path(autoscaler.manifest.data, origin.section, values, path)
+        if not same_shape or any(isinstance(step, int) for step in found):
+            return None
+        edits.append(Edit(found, int(value) if isinstance(value, str) and value.isdigit() else value))
+    return edits
+
+
+def profile_layer(autoscaler: Autoscaler, origin: WorkloadOrigin, choices: Sequence[Choice]) -> Json:
+    workload: Json = {}
+    for choice in choices:
+        for path, value in in_profile(autoscaler, origin, choice) or ():
+            workload = with_value(workload, path, value)
+    return {"workloads": {origin.name: workload}}
+
+
+def manifest_patch(autoscaler: Autoscaler, choices: Sequence[Choice]) -> Json:
+    """A merge patch. It replaces lists, so a list with a change in it is given whole."""
+    manifest = autoscaler.manifest
+    metadata = {"name": manifest.name} | ({"namespace": manifest.namespace} if manifest.namespace else {})
+    patch: Json = {"apiVersion": manifest.api_version, "kind": manifest.kind, "metadata": metadata}
+    changed = manifest.data
+    for path, value in (edit for choice in choices for edit in choice.edits):
+        changed = with_value(changed, path, value)
+        whole = next((path[:depth] for depth, step in enumerate(path) if isinstance(step, int)), path)
+        patch = with_value(patch, whole, dig(changed, *whole))
+    return patch
+
+
+def as_yaml(data: Json, indent: str = "") -> str:
+    """Maps as blocks, and each item of a list on one line."""
+    return "".join(f"{indent}{scalar(key)}:{_after_key(value, indent + '  ')}" for key, value in data.items())
+
+
+def _after_key(value: Any, indent: str) -> str:
+    if value and isinstance(value, dict):
+        return f"\n{as_yaml(value, indent)}"
+    if value and isinstance(value, list):
+        return "\n" + "".join(f"{indent}- {flow(item)}\n" for item in value)
+    return f" {flow(value)}\n"

@@ -1,0 +1,146 @@
+"""From a workload and its scenarios to proven settings, or to what stands in their way."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from rngen.diagnostics.finding import Finding, InputError, Severity, error
+from rngen.diagnostics.paths import Json
+from rngen.kube.problem import Problem
+from rngen.load import ObjectSet, render_profile
+from rngen.profile.origin import WorkloadOrigin
+from rngen.rules.engine import judge
+from rngen.simulate.scenario import Scenario
+from rngen.simulate.setup import Setup, set_up
+from rngen.simulate.subject import Subject, find_subject
+from rngen.simulate.summary import Summary, Verdict, verdicts
+from rngen.simulate.tuning.bounds import bounds_of
+from rngen.simulate.tuning.edits import edited
+from rngen.simulate.tuning.fragment import in_profile, manifest_patch, profile_layer
+from rngen.simulate.tuning.knobs import knobs_of
+from rngen.simulate.tuning.search import Progress, Search
+from rngen.simulate.tuning.trials import Point, Trials
+from rngen.simulate.world import Simulation
+
+
+class Comparison(NamedTuple):
+    setup: Setup
+    before: Summary
+    after: Summary
+    after_with_more_load: Summary
+
+
+class Tuned(NamedTuple):
+    fragment: Json | None
+    """None where the settings are best left as they are."""
+    comparisons: list[Comparison]
+    findings: list[Finding]
+    """The errors that `check` gives with the fragment in place, and its new warnings."""
+
+
+def tune(subject: Subject, scenarios: Sequence[Scenario], headroom: float, progress: Progress) -> Tuned:
+    """Raises InputError, with what stands in the way, if it finds no settings that meet the expectations."""
+    if not (autoscaler := subject.autoscaler):
+        place = subject.workload.manifest.origin.locate(subject.workload.manifest, ())
+        raise InputError(error("cannot-tune", f"`{subject.name}` has no autoscaler to tune", "give it one", place))
+    for scenario in scenarios:
+        if not scenario.file.expect:
+            message, fix = (
+                "this scenario expects nothing, so any settings meet it",
+                "add `expect: {maxOverloadSeconds: 60}`",
+            )
+            raise InputError(error("cannot-tune", message, fix, scenario.locate()))
+
+    setups = [set_up(subject, scenario.with_more_load(1 + headroom)) for scenario in scenarios]
+    bounds, over_budget = bounds_of(subject, setups)
+    knobs, origin = knobs_of(autoscaler, setups, bounds), autoscaler.manifest.origin
+    if isinstance(origin, WorkloadOrigin):
+        knobs = [knob for knob in knobs if all(in_profile(autoscaler, origin, c) is not None for c in knob.choices[:2])]
+    trials = Trials(subject, knobs, scenarios, headroom)
+    point = Search(trials, progress).run()
+    if obstacles := list(_obstacles(subject, trials, point, headroom, over_budget)):
+        raise InputError(*obstacles)
+
+    choices = [knob.choices[position] for knob, position in zip(knobs, point, strict=True)]
+    tuned, fragment = edited(subject, trials.edits(point)), manifest_patch(autoscaler, choices)
+    if isinstance(origin, WorkloadOrigin) and point != trials.original:
+        fragment = profile_layer(autoscaler, origin, choices)
+        tuned = _rendered(render_profile(origin.profile.with_overlay(fragment), subject.index.version), tuned)
+    comparisons = [
+        Comparison(
+            set_up(tuned, given),
+            trials.summary(trials.original, given),
+            *(trials.summary(point, s) for s in (given, more)),
+        )
+        for given, more in zip(scenarios, trials.heavier, strict=True)
+    ]
+    known = {finding.rule for finding in judge(subject.index).findings}
+    findings = [
+        finding
+        for finding in judge(tuned.index).findings
+        if finding.severity is Severity.ERROR or (finding.severity is Severity.WARNING and finding.rule not in known)
+    ]
+    return Tuned(None if point == trials.original else fragment, comparisons, findings)
+
+
+def _rendered(loaded: ObjectSet, expected: Subject) -> Subject:
+    """The workload as the profile renders it with the fragment, which must be what was simulated."""
+    if errors := [finding for finding in loaded.findings if finding.severity is Severity.ERROR]:
+        raise InputError(*errors)
+    rendered = find_subject([loaded], expected.name)
+    assert rendered.autoscaler
+    assert expected.autoscaler
+    if (path := _first_difference(rendered.autoscaler.manifest.spec, expected.autoscaler.manifest.spec)) is not None:
+        message, advice = (
+            "this wins over the setting that `tune` would change",
+            "move it into the workload's `autoscaling`",
+        )
+        problem = Problem(rendered.autoscaler.manifest, ("spec", *path), message, advice=advice)
+        raise InputError(problem.finding("cannot-tune", Severity.ERROR))
+    return rendered
+
+
+def _first_difference(one: object, other: object) -> tuple[str | int, ...] | None:
+    if isinstance(one, list) and isinstance(other, list):
+        one, other = dict(enumerate(one)), dict(enumerate(other))
+    if not isinstance(one, dict) or not isinstance(other, dict):
+        return None if str(one) == str(other) else ()
+    below = ((key, _first_difference(one.get(key), other.get(key))) for key in one | other)
+    return next(((key, *rest) for key, rest in below if rest is not None), None)
+
+
+def _obstacles(
+    subject: Subject, trials: Trials, point: Point, headroom: float, over_budget: Problem | None
+) -> Iterator[Finding]:
+    closest = edited(subject, trials.edits(point))
+    for given, more in zip(trials.scenarios, trials.heavier, strict=True):
+        told = set()
+        for scenario in (given, more):
+            summary = trials.summary(point, scenario)
+            for verdict in verdicts(scenario.file.expect, summary):
+                if verdict.shortfall and verdict.key not in told:
+                    told.add(verdict.key)
+                    load = "" if scenario is given else f" with {headroom:.0%} more load"
+                    why, fix = _cause(set_up(closest, scenario), summary, verdict, over_budget)
+                    fix += "" if scenario is given else ", or lower `--headroom`"
+                    message = f"no settings were found that meet this{load}; at the closest, {verdict}"
+                    yield Finding("cannot-tune", Severity.ERROR, message, fix, given.locate("expect", verdict.key), why)
+    for problem in trials.objections(point):
+        yield problem.finding("cannot-tune", Severity.ERROR, subject.index.profile)
+
+
+def _cause(setup: Setup, summary: Summary, verdict: Verdict, over_budget: Problem | None) -> tuple[str, str]:
+    if verdict.figure in ("podHours", "fixedPodHours", "savedPercent"):
+        return "The other expectations and the load itself take that many pods.", "relax one of the bounds"
+    if summary["unscheduledSeconds"] and setup.pods.schedulable <= setup.pods.quota:
+        return f"Only {setup.pods.schedulable} pods fit on the nodes.", "raise `schedulablePods`"
+    if over_budget and summary["atMaxSeconds"]:
+        why = f"The budgets allow {setup.maximum} replicas. With one more, {over_budget.message}."
+        return why, "raise that budget, or make each pod take less of it"
+    if any(gauge.request == 0 for gauge in setup.gauges):
+        return "A metric fails for want of a container's request.", "mend what `rngen check` reports"
+    step = next(Simulation(setup).steps())
+    if setup.scenario.file.initial_replicas is not None and (step.queue or step.demand > step.capacity):
+        why = f"The scenario starts {step.ready} pods behind their load, and more take {setup.pods.startup_seconds}s."
+        return why, "start with more pods or less load, or shorten the start"
+    why = f"They run {setup.minimum} to {setup.maximum} replicas, and a new pod takes {setup.pods.startup_seconds}s."
+    return f"{why} Coming closer breaks another bound, or a rule.", "relax one of the bounds, or shorten the start"
