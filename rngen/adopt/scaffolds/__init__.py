@@ -1,0 +1,1 @@
+"""`init` and `new`: cookiecutter templates, their questions, and where their files go."""

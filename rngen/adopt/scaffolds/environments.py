@@ -1,0 +1,93 @@
+"""The repository that a new service joins."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from rngen.diagnostics.finding import CannotRunError, Finding, InputError, Severity, error
+from rngen.diagnostics.paths import dig
+from rngen.diagnostics.positions import Source
+from rngen.diagnostics.validation import BadValueError
+from rngen.files.reading import Root
+from rngen.inputs import Inputs
+from rngen.load import render_profile
+from rngen.profile.environments import read_environments
+from rngen.profile.files import Chain, FileReader, parse_file
+from rngen.profile.profile import Profile
+from rngen.profile.workload import ResolvedWorkload
+from rngen.rules.engine import judge
+
+PROFILES = "profiles"
+SERVICES = Path(PROFILES, "services")
+_SCHEMA_LINE = re.compile(r"# yaml-language-server: \$schema=(\S+)")
+
+
+def find_repository() -> Path:
+    """The nearest directory with `profiles/`, from the working directory up to the top of its git work tree."""
+    here = Path.cwd()
+    for directory in (here, *here.parents):
+        if (directory / PROFILES).is_dir():
+            return Path(os.path.relpath(directory))
+        if (directory / ".git").exists():
+            break
+    raise CannotRunError(f"there is no {PROFILES}/ here or above; run `rngen init` first, or give --repository")
+
+
+class Environments:
+    """The profiles directly under `profiles/`."""
+
+    def __init__(self, repository: Path) -> None:
+        self.repository = repository
+        paths = sorted(str(path) for path in (repository / PROFILES).glob("[!.]*.y*ml"))
+        inputs = Inputs(paths)
+        self.profiles: list[Profile] = []
+        for path, profile in read_environments(inputs.profiles, inputs.maybe_layers, None):
+            self.profiles.append(profile if isinstance(profile, Profile) else _without_services(path, profile))
+        self._judged = self.profiles or [Profile([parse_file(Path(), Source("", "{}"))], Root(repository))]
+
+    def refuse_taken(self, name: str) -> None:
+        for profile in self.profiles:
+            if name in profile.workload_names:
+                file = next(file for file in profile.files if dig(file.data, "workloads", name) is not None)
+                location = file.document.locate(("workloads", name), key=True)
+                raise InputError(error("already-exists", f"`{name}` already exists", "choose another name", location))
+
+    def blank_workloads(self, name: str, archetype: str) -> list[ResolvedWorkload]:
+        """What a workload of this archetype starts from in each environment."""
+        try:
+            overlay = {"workloads": {name: {"archetype": archetype}}}
+            return [profile.with_overlay(overlay).workload(name) for profile in self._judged]
+        except InputError as problem:
+            raise BadValueError(problem.findings[0].message, problem.findings[0].fix) from None
+
+    def with_files(self, sources: Mapping[Path, Source]) -> list[Profile]:
+        files = [parse_file(path, source) for path, source in sources.items()]
+        return [Profile([*files, *profile.files], profile.root) for profile in self._judged]
+
+    def schema_for_services(self) -> str:
+        """The editor schema that the environments name, as a service's file would name it."""
+        lines = (_SCHEMA_LINE.match(profile.files[-1].document.source.text) for profile in self.profiles)
+        schema = next((line[1] for line in lines if line), "")
+        return f"../{schema}" if schema and "://" not in schema and not schema.startswith("/") else schema
+
+    def missing(self, name: str) -> Iterator[str]:
+        """Those that do not have this workload."""
+        return (profile.name for profile in self.profiles if name not in profile.workload_names)
+
+
+def _without_services(path: Path, problem: InputError) -> Profile:
+    """A `services/*.yaml` that matches nothing is the one fault that a first service mends."""
+    if not all(finding.message.startswith("no file matches `services/") for finding in problem.findings):
+        raise problem
+    chain = Chain(path, Root.around(path), FileReader({}))
+    return Profile(list(chain.files.values()), chain.root)
+
+
+def findings_in(files: set[str], profiles: list[Profile]) -> list[Finding]:
+    """What `rngen check` would say of these files."""
+    findings = []
+    for profile in profiles:
+        loaded = render_profile(profile, None)
+        findings += [*loaded.findings, *judge(loaded.index).findings]
+    return [f for f in dict.fromkeys(findings) if f.location.file in files and f.severity is not Severity.NOTE]

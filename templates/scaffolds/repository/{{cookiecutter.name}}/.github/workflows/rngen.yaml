@@ -1,0 +1,47 @@
+name: rngen
+
+on:
+  push:
+    branches: [main, master]
+  pull_request:
+    # A label can confirm a change, so labels run it again.
+    types: [opened, synchronize, reopened, labeled, unlabeled]
+
+permissions:
+  contents: read
+
+env:
+  # Anything that pip can install, such as git+URL@COMMIT. The repository variable RNGEN_SOURCE wins.
+  DEFAULT_RNGEN_SOURCE: {{ cookiecutter.install_source | yaml }}
+{% raw %}
+jobs:
+  check:
+    runs-on: ubuntu-latest
+    timeout-minutes: 10
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          fetch-depth: 2 # a pull request is checked out as a merge, whose first parent is its base
+          persist-credentials: false
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.13"
+      - name: Install rngen
+        env:
+          RNGEN_SOURCE: ${{ vars.RNGEN_SOURCE || env.DEFAULT_RNGEN_SOURCE }}
+        run: |
+          python -m pip install -- "${RNGEN_SOURCE:?set this repository variable to where pip can get rngen}"
+      - name: Check the profiles
+        run: rngen check profiles --strict --format github
+      - name: Review the change
+        if: github.event_name == 'pull_request'
+        shell: bash
+        env:
+          REPLICAS_REMOVED: ${{ contains(github.event.pull_request.labels.*.name, 'confirm:replicas-removed') }}
+          SELECTOR_CHANGE: ${{ contains(github.event.pull_request.labels.*.name, 'confirm:selector-change') }}
+        run: |
+          options=(--format markdown --fail-on harm)
+          if [ "$REPLICAS_REMOVED" = true ]; then options+=(--confirm replicas-removed); fi
+          if [ "$SELECTOR_CHANGE" = true ]; then options+=(--confirm selector-change); fi
+          rngen diff --rev HEAD^1 profiles "${options[@]}" | tee -a "$GITHUB_STEP_SUMMARY"
+{%- endraw %}

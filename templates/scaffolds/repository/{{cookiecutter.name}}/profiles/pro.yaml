@@ -1,0 +1,9 @@
+# yaml-language-server: $schema=../profile.schema.json
+extends: services/*.yaml
+namespace: {{ (cookiecutter.name ~ "-pro") | yaml }}
+kubernetesVersion: {{ cookiecutter.kubernetes_version | yaml }}
+
+# Give your budgets, and rngen checks that the services fit them at their maxima:
+# quota: {requests.cpu: 40, requests.memory: 48Gi, pods: 120}
+# dependencies:
+#   postgres: {maxConnections: 200}
