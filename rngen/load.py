@@ -11,8 +11,7 @@ from rngen.diagnostics.positions import Document, Source
 from rngen.files.yaml_reader import read_manifests
 from rngen.inputs import Inputs
 from rngen.kube.index import Index
-from rngen.kube.objects import find_objects
-from rngen.kube.validation import validate
+from rngen.kube.objects import find_objects, validate_all
 
 if TYPE_CHECKING:
     from rngen.profile.profile import Profile
@@ -75,19 +74,10 @@ def load_profile(path: Path, options: Options, overlay: Json | None = None, sour
 
 
 def render_profile(profile: "Profile", version: int | None) -> ObjectSet:
-    from rngen.profile.origin import ProfileOrigin
-    from rngen.render.renderer import Renderer
+    from rngen.render.renderer import render
 
-    try:
-        renderer = Renderer(profile, version)
-    except InputError as problem:
-        return ObjectSet(profile.name, Index([]), [*profile.findings, *problem.findings], profile=profile)
-    parts = {name: renderer.render(name) for name in renderer.part_names}
-    manifests = [manifest for part in parts.values() for manifest in part.manifests]
-    findings = [*profile.findings, *(finding for part in parts.values() for finding in part.findings)]
-    index = Index(manifests, renderer.version, renderer.facts, ProfileOrigin(profile))
-    texts = {name: part.text for name, part in parts.items()}
-    return ObjectSet(profile.name, index, list(dict.fromkeys(findings)), profile=profile, parts=texts)
+    parts, index, findings = render(profile, version)
+    return ObjectSet(profile.name, index, findings, profile=profile, parts=parts)
 
 
 def _load_environments(inputs: Inputs, options: Options) -> Iterator[ObjectSet]:
@@ -104,9 +94,5 @@ def _load_documents(
     documents: Iterable[Document], version: int | None, unreadable: Sequence[Finding] = ()
 ) -> ObjectSet:
     written, findings = find_objects(documents)
-    manifests = []
-    for manifest in written:
-        sound, faults = validate(manifest, version)
-        manifests.append(sound)
-        findings += faults
-    return ObjectSet("manifests", Index(manifests, version), [*unreadable, *findings])
+    manifests, faults = validate_all(written, version)
+    return ObjectSet("manifests", Index(manifests, version), [*unreadable, *findings, *faults])

@@ -1,5 +1,6 @@
 """The `rngen` command. It imports a subcommand only to run it, and turns failures into exit codes."""
 
+import atexit
 import gc
 import sys
 from importlib import import_module
@@ -72,7 +73,8 @@ def cli() -> None:
 
 
 def main() -> None:
-    # Parsed YAML has no cycles, so the collector would only rescan a growing heap.
-    gc.set_threshold(1_000_000)
+    # A run is short and parsed YAML has no cycles, so the collector would only rescan a growing heap.
+    gc.disable()
+    atexit.register(gc.freeze)
     sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")  # type: ignore[union-attr]
     cli(prog_name="rngen")

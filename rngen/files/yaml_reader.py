@@ -93,8 +93,13 @@ class _Reader:
     def _mapping(self, depth: int) -> Json:
         mapping: Json = {}
         key_events: dict[str, Any] = {}
+        keeps_keys = not self._for_kubectl
         while type(event := self._next()) is not MappingEndEvent:
-            key = self._key(event, depth)
+            key = (
+                event.value
+                if type(event) is ScalarEvent and not event.anchor and keeps_keys
+                else self._key(event, depth)
+            )
             value = self._value(self._next(), depth)
             if key == "<<" and not getattr(event, "style", None):
                 self._merge(mapping, value, event)
@@ -109,8 +114,6 @@ class _Reader:
         return mapping
 
     def _key(self, event: Any, depth: int) -> str:
-        if type(event) is ScalarEvent and not self._for_kubectl and not event.anchor:
-            return event.value
         key = self._value(event, depth)
         if type(key) is str:
             return key

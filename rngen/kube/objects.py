@@ -7,6 +7,7 @@ from rngen.diagnostics.finding import Finding, error
 from rngen.diagnostics.paths import DataPath
 from rngen.diagnostics.positions import Document
 from rngen.kube.manifest import FileOrigin, Manifest
+from rngen.kube.validation import validate
 
 _IDENTITY = ("apiVersion", "kind")
 
@@ -29,6 +30,11 @@ def find_objects(documents: Iterable[Document]) -> tuple[list[Manifest], list[Fi
             else:
                 manifests.append(Manifest(data, FileOrigin(document, prefix)))
     return manifests, findings
+
+
+def validate_all(manifests: Iterable[Manifest], version: int | None) -> tuple[list[Manifest], list[Finding]]:
+    results = [validate(manifest, version) for manifest in manifests]
+    return [sound for sound, _ in results], [finding for _, findings in results for finding in findings]
 
 
 def identity_fault(data: Any) -> tuple[DataPath, str] | None:

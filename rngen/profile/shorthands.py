@@ -45,7 +45,9 @@ def switch(value: Any) -> Any:
 def env_by_name(value: Any) -> Any:
     for position, item in enumerate(value if isinstance(value, list) else ()):
         if not isinstance(item, dict):
-            raise BadValueError("`env` is not a list of `NAME=value`", "write `NAME: value`, without the dash", position)
+            raise BadValueError(
+                "`env` is not a list of `NAME=value`", "write `NAME: value`, without the dash", position
+            )
     return by_name("name", value)
 
 

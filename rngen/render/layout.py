@@ -7,13 +7,16 @@
 Anywhere else, a value is written on one line.
 """
 
+import marshal
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 from rngen.files.yaml_writer import after_key, block, flow
 
 _WHOLE_VALUE = re.compile(r"(?P<indent> *(?:- )*)(?:(?P<key>[\w./-]+:) +)?\{\{(?P<value>(?:(?!\}\}|\{\{).)+)\}\}\s*")
+_NO_REFERENCES = 2  # the last version of marshal in which equal values give equal bytes
 _RAW_TAG = re.compile(r"\{%[-+]?\s*(raw|endraw)\b")
 
 
@@ -44,6 +47,13 @@ def encode(slot: Any) -> str:
     value, lead, indent = slot
     if value is None:
         return ""
+    # Most maps and lists come from an archetype, and so repeat. `marshal` is the quickest way to a key for one.
+    return _lines(marshal.dumps(value, _NO_REFERENCES) if type(value) in (dict, list) else value, lead, indent)
+
+
+@lru_cache(maxsize=4096, typed=True)
+def _lines(key: Any, lead: str, indent: str) -> str:
+    value = marshal.loads(key) if type(key) is bytes else key
     if lead[-1:] == ":":
         return f"{lead}{after_key(value, indent)}\n"
     return f"{lead}{block(value, indent)}\n" if value or lead != indent else ""

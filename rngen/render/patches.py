@@ -36,7 +36,7 @@ def rewritten(data: Json, text: str) -> str:
 
 def refuse_unused(blueprint: Blueprint, targets: list[str]) -> None:
     """Only the workload's own patches must fit: those for every workload apply where they can."""
-    for target in blueprint.values["patches"].keys() - targets:
+    for target in sorted(blueprint.values.get("patches", {}).keys() - targets):
         setters = contributions(blueprint.workload.layers, ("patches", target))
         if any(layer.path[0] == "workloads" for layer, _ in setters):
             message = f"`{blueprint.name}` renders no `{target}` to patch"

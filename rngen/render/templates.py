@@ -95,6 +95,7 @@ class Templates:
             template = _environment().from_string(with_layout(line.text for line in lines))
         except (TemplateSyntaxError, RecursionError, SyntaxError) as problem:
             raise _failure(lines, getattr(problem, "lineno", 1), problem, "correct the template") from None
+        template.globals = dict(template.globals)  # a ChainMap, which each render would copy slowly
         return Layout(template, lines, all(Path(line.source.name).parent == BUILT_IN for line in lines))
 
     def _lines(self, name: str, indent: str, depth: int) -> Iterator[_Line]:

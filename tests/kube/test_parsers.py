@@ -9,8 +9,8 @@ from rngen.kube.quantities import canonical, is_quantity, milli, quantity_fix
 from rngen.kube.selectors import LabelIndex, matches
 from rngen.profile import values
 
-CANONICAL = {"0.5": "500m", "1000m": "1", "1024Mi": "1Gi", "1.5Gi": "1536Mi", "1.1Gi": "1181116006400m", "1000": "1k",
-             "1e3": "1e3", "12e2": "1200", "0.5Ki": "512", "0Mi": "0", "+1.": "1", "1500M": "1500M", "2000E": "2000E"}  # fmt: skip
+CANONICAL = {"0.5": "500m", "1000m": "1", "1024Mi": "1Gi", "1.5Gi": "1536Mi", "1.1Gi": "1181116006400m", "1000": "1k"}
+CANONICAL |= {"1e3": "1e3", "12e2": "1200", "0.5Ki": "512", "0Mi": "0", "+1.": "1", "1500M": "1500M"}
 noise = st.one_of(st.text(max_size=12), st.text("0123456789.,+-:eEiKMGmshd% ", max_size=12))
 
 

@@ -49,7 +49,11 @@ def test_all_problems_in_one_run(refused, snapshot):
         ("sidecars: {log: {}}", "5:16", "add `sidecars.log.image`"),
         ("ingress: {}", "5:5", "add `ingress.host`"),
         ("networkPolicy: {fromWorkloads: [wbe]}", "5:37", "`web`"),
-        ("autoscaling: {schedule: {a: {from: 1:00, to: 2:00, replicas: 2, timezone: madrid}}}", "5:79", "Europe/Madrid"),
+        (
+            "autoscaling: {schedule: {a: {from: 1:00, to: 2:00, replicas: 2, timezone: madrid}}}",
+            "5:79",
+            "Europe/Madrid",
+        ),
     ],
 )
 def test_a_mistake_gets_its_place_and_a_fix(refused, fields, place, fix):

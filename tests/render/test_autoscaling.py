@@ -77,7 +77,9 @@ def test_a_window_that_makes_no_sense_is_refused(refused, window):
 
 def test_tolerance_is_rendered_only_where_it_is_kept(rngen, write, render):
     profile = web("autoscaling: {behavior: {scaleUp: {tolerance: 0.05}}}")
-    scale_up = render(profile, "--kube-version", "v1.35.2").one("HorizontalPodAutoscaler")["spec"]["behavior"]["scaleUp"]
+    scale_up = render(profile, "--kube-version", "v1.35.2").one("HorizontalPodAutoscaler")["spec"]["behavior"][
+        "scaleUp"
+    ]
     assert scale_up["tolerance"] == "50m"
     older = rngen("render", "pro.yaml", "--kube-version", "1.34")
     assert "tolerance" not in older.stdout

@@ -23,7 +23,9 @@ def test_every_feature(rngen, snapshot):
 
 
 def test_the_committed_output_is_current(rngen):
-    result = rngen("render", *(PROJECT / f"profiles/{e}.yaml" for e in ENVIRONMENTS), "-o", PROJECT / "output", "--check")
+    result = rngen(
+        "render", *(PROJECT / f"profiles/{e}.yaml" for e in ENVIRONMENTS), "-o", PROJECT / "output", "--check"
+    )
     assert (result.exit_code, result.output) == (0, "")
 
 

@@ -43,7 +43,11 @@ def test_a_mount_on_tmp_replaces_the_default(render):
 def test_a_volume_mounted_twice_keeps_the_default_mount(render):
     mounts = "[{name: data, mountPath: /a, subPath: a}, {name: data, mountPath: /b, subPath: b}]"
     container = render(web(f"volumes: {{data: {{emptyDir: {{}}}}}}\nvolumeMounts: {mounts}")).container
-    assert [(m["name"], m["mountPath"]) for m in container["volumeMounts"]] == [("tmp", "/tmp"), ("data", "/a"), ("data", "/b")]
+    assert [(m["name"], m["mountPath"]) for m in container["volumeMounts"]] == [
+        ("tmp", "/tmp"),
+        ("data", "/a"),
+        ("data", "/b"),
+    ]
 
 
 def test_sidecars_sleep_too_unless_native(render):

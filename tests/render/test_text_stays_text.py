@@ -3,8 +3,8 @@ import tempfile
 from pathlib import Path
 
 import pytest
+import ryaml
 import yaml
-import yaml_rs
 from hypothesis import example, given
 from hypothesis import strategies as st
 
@@ -13,9 +13,29 @@ from rngen.files.yaml_writer import dump, flow
 from rngen.load import Options, load_profile
 from tests.rendering import Objects, web
 
-TRAPS = ["y", "N", "no", "1e3", "089", "0o14", "1_000", "1.10", "12:30", "2027-01-02", "~", "", "a: b", "{{ x }}", "=",
-         "<<", "a\nb", "a\n", "\n", "a\n\n", " a\n b", "---", "a\n---\nb\n", "a\n...\n", "# x", "a #b", "- x", ".5", ".inf",
-         "a\r\nb", "\x85", "\u2028", "\ufeff", "a\n\tb", "é😀", "'", '"', "\\", "1E", "0x1F", "{% raw %}", "a:", "-", "?"]  # fmt: skip
+TRAPS = [
+    *(
+        "y",
+        "N",
+        "no",
+        "1e3",
+        "089",
+        "0o14",
+        "1_000",
+        "1.10",
+        "12:30",
+        "2027-01-02",
+        "~",
+        "",
+        ".5",
+        ".inf",
+        "1E",
+        "0x1F",
+    ),
+    *("a: b", "{{ x }}", "{% raw %}", "=", "<<", "# x", "a #b", "- x", "'", '"', "\\", "a:", "-", "?", "---"),
+    *("a\nb", "a\n", "\n", "a\n\n", " a\n b", "a\n---\nb\n", "a\n...\n", "a\r\nb", "a\n\tb"),
+    *("\x85", "\u2028", "\ufeff", "é😀"),
+]
 texts = st.one_of(
     st.text(),
     st.text("aye01.:-_#, \n\t/=%@+"),
@@ -65,7 +85,7 @@ values = st.recursive(
 @example({"k" * 2000: {"k" * 2000: "long keys"}})
 def test_any_data_reads_the_same_in_every_parser(value):
     for text in (dump({"key": value}), flow({"key": value})):
-        assert Objects(text) == [yaml.safe_load(text)] == [yaml_rs.loads(text, parse_datetime=False)] == [{"key": value}]
+        assert Objects(text) == [yaml.safe_load(text)] == [ryaml.loads(text)] == [{"key": value}]
 
 
 @pytest.mark.parametrize("typed", ["1.10", "089", "no", "1e3", "05:30", "0x1F", "1_000", "True", "8080", "2027-01-02"])

@@ -5,9 +5,10 @@ import re
 from functools import cache, partial
 from typing import Any
 
-from pydantic import TypeAdapter
+from pydantic import ConfigDict, TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema
 from pydantic_core import core_schema
+from typing_extensions import is_typeddict
 
 from rngen.diagnostics.paths import Json
 from rngen.kube.conform import definitions_for
@@ -41,39 +42,57 @@ def json_schema() -> Json:
 
 @cache
 def _layer_schema() -> Any:
-    settings: Any = {"extra": "forbid", "use_attribute_docstrings": True}
-    Profile.__pydantic_config__ = settings  # type: ignore[attr-defined]
-    return _layered(TypeAdapter(Profile).core_schema)
+    return _layered(_core_schema(Profile))
+
+
+@cache
+def _core_schema(model: Any) -> Any:
+    model.__pydantic_config__ = ConfigDict(extra="forbid", use_attribute_docstrings=True)
+    return TypeAdapter(model).core_schema
 
 
 def _layered(schema: Any) -> Any:
-    """Add the Kubernetes fields to the models that take them, and let null stand for any value in a map."""
+    """Complete each model's fields, and let null stand for any value in a map."""
     if isinstance(schema, list):
         return [_layered(item) for item in schema]
     if not isinstance(schema, dict):
         return schema
-    schema = {
-        key: value if key == "metadata" and "schema" not in value else _layered(value) for key, value in schema.items()
-    }
+    schema = {key: _layered(value) for key, value in schema.items()}
     if schema.get("type") == "typed-dict":
-        extra = KUBERNETES_FIELDS.get(schema["cls"], _NO_FIELDS)
-        for definition in extra.definitions:
-            for field in fields_of(definition).keys() - extra.elsewhere.keys() - schema["fields"].keys():
-                typed = core_schema.no_info_plain_validator_function(
-                    partial(kubernetes_fields.typed, definition, field)
-                )
-                schema["fields"][field] = core_schema.typed_dict_field(typed, required=False)
+        inherited = _inherited_notes(schema["cls"])
+        fields = schema["fields"] | _kubernetes_fields(schema["cls"], schema["fields"])
         schema["fields"] = {
-            name: field | {"schema": core_schema.nullable_schema(field["schema"])}
-            for name, field in _declared_first(schema["fields"])
+            name: field
+            | {"schema": core_schema.nullable_schema(field["schema"])}
+            | {"metadata": field.get("metadata") or inherited.get(name, {})}
+            for name, field in fields.items()
         }
     elif schema.get("type") == "dict":
         schema["values_schema"] = core_schema.nullable_schema(schema["values_schema"])
     return schema
 
 
-def _declared_first(fields: Json) -> list[tuple[str, Json]]:
-    return sorted(fields.items(), key=lambda entry: "" if "metadata" in entry[1] else entry[0])
+def _kubernetes_fields(model: type, declared: Json) -> Json:
+    extra = KUBERNETES_FIELDS.get(model, _NO_FIELDS)
+    return {
+        field: core_schema.typed_dict_field(
+            core_schema.no_info_plain_validator_function(partial(kubernetes_fields.typed, definition, field)),
+            required=False,
+        )
+        for definition in extra.definitions
+        for field in fields_of(definition)
+        if field not in declared and field not in extra.elsewhere
+    }
+
+
+def _inherited_notes(model: Any) -> Json:
+    """pydantic reads the docstrings of a TypedDict's own fields, but not those of its bases."""
+    notes: Json = {}
+    for base in filter(is_typeddict, model.__orig_bases__):
+        schema = _core_schema(base)
+        fields = schema.get("schema", schema)["fields"]
+        notes |= _inherited_notes(base) | {name: f["metadata"] for name, f in fields.items() if f.get("metadata")}
+    return notes
 
 
 def _essentials(schema: Any) -> Any:

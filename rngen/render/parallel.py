@@ -1,0 +1,56 @@
+"""Spreads a long run of work over the machine's cores, with the same results in the same order."""
+
+import os
+import pickle
+import sys
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, suppress
+from itertools import cycle
+from typing import BinaryIO, TypeVar
+
+T = TypeVar("T")
+_LEAST_SHARE = 100  # fewer items do not repay a process
+_MOST_PROCESSES = 3  # more would only wait for the caller
+
+
+def parallel_map(work: Callable[[str], T], names: Sequence[str]) -> Iterator[T]:
+    """Child processes work ahead while the caller uses their results.
+
+    Plain forks, because a process pool's workers outlive a killed parent. These end at their next write.
+    """
+    count = min(_usable_cores(), len(names) // _LEAST_SHARE, _MOST_PROCESSES)
+    if count < 2:
+        yield from map(work, names)
+        return
+    with ExitStack() as children, ExitStack() as pipes:
+        streams = [_fork(children, pipes, map(work, names[start::count])) for start in range(count)]
+        for name, stream in zip(names, cycle(streams)):
+            try:
+                result = pickle.load(stream)
+            except (EOFError, pickle.UnpicklingError):  # the child has died, or never started
+                result = work(name)
+            yield result
+
+
+def _usable_cores() -> int:
+    """Forking is safe only on Linux, and only without threads."""
+    if sys.platform != "linux" or threading.active_count() > 1:
+        return 1
+    return len(os.sched_getaffinity(0))
+
+
+def _fork(children: ExitStack, pipes: ExitStack, results: Iterator[object]) -> BinaryIO:
+    reading, writing = os.pipe()
+    stream = pipes.enter_context(os.fdopen(reading, "rb"))
+    with os.fdopen(writing, "wb") as pipe, suppress(OSError):
+        if not (child := os.fork()):
+            try:
+                pipes.close()
+                for result in results:
+                    pickle.dump(result, pipe)
+                pipe.flush()
+            finally:
+                os._exit(0)
+        children.callback(os.waitpid, child, 0)
+    return stream

@@ -1,0 +1,42 @@
+import os
+
+import pytest
+
+from bench.fleet import profile, services
+from rngen.render import parallel
+from tests.rendering import Objects
+
+NAMES = [str(number) for number in range(1000)]
+pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+
+
+@pytest.fixture
+def cores(monkeypatch):
+    return lambda count: monkeypatch.setattr(parallel, "_usable_cores", lambda: count)
+
+
+def test_several_cores_give_the_bytes_and_findings_of_one(rngen, write, cores):
+    workloads = services(210)
+    write("clean.yaml", profile(workloads))
+    write("faulty.yaml", profile([*workloads, "  last: {archetype: io-worker, image: x}\n"]))
+    results = []
+    for count in (1, 2):
+        cores(count)
+        results.append([rngen("render", name).output for name in ("clean.yaml", "faulty.yaml")])
+    assert results[0] == results[1]
+    assert Objects(results[1][0]).kinds.count("Deployment") == 210
+    assert "`last` has nothing to scale on" in results[1][1]
+
+
+def test_the_caller_finishes_the_work_of_a_child_that_dies(cores):
+    cores(2)
+    parent = os.getpid()
+
+    def work(name):
+        if name == "900" and os.getpid() != parent:
+            os._exit(1)
+        return name, os.getpid(), "x" * 1000
+
+    results = list(parallel.parallel_map(work, NAMES))
+    assert [name for name, *_ in results] == NAMES
+    assert len({process for _, process, _ in results}) == 3
