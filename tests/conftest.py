@@ -7,7 +7,7 @@ from hypothesis import settings
 
 from rngen.cli.main import cli
 
-pytest_plugins = ["tests.control_plane", "tests.rendering"]
+pytest_plugins = ["tests.control_plane", "tests.rendering", "tests.scaffolding"]
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=150)
 settings.load_profile("seeded")
