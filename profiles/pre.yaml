@@ -2,7 +2,7 @@
 # A smaller pro.
 extends: pro.yaml
 namespace: rutas-norte-pre
-quota: {requests.cpu: 12, requests.memory: 16Gi, pods: 50}
+quota: {requests.cpu: 16, requests.memory: 16Gi, pods: 50}
 dependencies:
   postgres-reserves: {maxConnections: 100}
 workloads:
