@@ -52,7 +52,7 @@ def command(
     with interviewing(named, pairs, no_input=no_input) as interview:
         service = plan_service(Environments(repository), archetype, name, interview, template, app)
     write_and_list(service.files)
-    print_findings(service.warnings)
+    print_findings(service.findings)
     _advise(Environments(repository), name, service.files)
 
 

@@ -65,6 +65,12 @@ class Environments:
         files = [parse_file(path, source) for path, source in sources.items()]
         return [Profile([*files, *profile.files], profile.root) for profile in self._judged]
 
+    def findings_added_by(self, changed: list[Profile]) -> list[Finding]:
+        """What `rngen check` would say that it does not say now."""
+        after = _findings(changed)
+        before = set(_findings(self._judged)) if after else set()
+        return [finding for finding in after if finding not in before]
+
     def schema_for_services(self) -> str:
         """The editor schema that the environments name, as a service's file would name it."""
         lines = (_SCHEMA_LINE.match(profile.files[-1].document.source.text) for profile in self.profiles)
@@ -84,10 +90,9 @@ def _without_services(path: Path, problem: InputError) -> Profile:
     return Profile(list(chain.files.values()), chain.root)
 
 
-def findings_in(files: set[str], profiles: list[Profile]) -> list[Finding]:
-    """What `rngen check` would say of these files."""
+def _findings(profiles: list[Profile]) -> list[Finding]:
     findings = []
     for profile in profiles:
         loaded = render_profile(profile, None)
         findings += [*loaded.findings, *judge(loaded.index).findings]
-    return [f for f in dict.fromkeys(findings) if f.location.file in files and f.severity is not Severity.NOTE]
+    return [finding for finding in dict.fromkeys(findings) if finding.severity is not Severity.NOTE]

@@ -81,7 +81,7 @@ class _Question:
 
 def _yes_or_no(text: str) -> bool:
     try:
-        return bool(text and click.BOOL(text))
+        return bool(click.BOOL(text or "?"))  # click takes nothing for no
     except click.BadParameter:
         raise BadValueError(f"{described(text)} is neither yes nor no", "write `yes` or `no`") from None
 

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rngen.adopt.scaffolds import answers
-from rngen.adopt.scaffolds.environments import SERVICES, Environments, findings_in
+from rngen.adopt.scaffolds.environments import SERVICES, Environments
 from rngen.adopt.scaffolds.placing import Files, refuse_existing, under
 from rngen.adopt.scaffolds.questions import Interview
 from rngen.adopt.scaffolds.starters import starter_files
@@ -21,7 +21,7 @@ _USUAL_CPU_TARGET = 60
 
 class Service(NamedTuple):
     files: Files
-    warnings: list[Finding]
+    findings: list[Finding]
 
 
 def plan_service(
@@ -32,7 +32,7 @@ def plan_service(
     own_template: Path | None,
     app: Path | None,
 ) -> Service:
-    """Raises InputError if a file is in the way, or if the service would not render in some environment."""
+    """Raises InputError if a file is in the way, or if the service's own file has an error in some environment."""
     answers.name(answers.LONGEST_NAME, name)
     environments.refuse_taken(name)
     blanks = environments.blank_workloads(name, archetype)
@@ -44,8 +44,9 @@ def plan_service(
     services = environments.repository / SERVICES
     sources = {p: decode(str(p), f.content) for p, f in files.items() if p.parent == services and p.suffix == ".yaml"}
     profiles = environments.with_files(sources)
-    findings = findings_in(set(map(str, sources)), profiles)
-    if has_errors(findings):
+    findings = environments.findings_added_by(profiles)
+    # A quota that is now too small is for its own file to mend, and no reason to lose the answers.
+    if has_errors(finding for finding in findings if Path(finding.location.file) in sources):
         raise InputError(*findings)
     if app:
         if name not in profiles[-1].workload_names:

@@ -1,0 +1,10 @@
+apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata:
+  name: shop-pro
+  namespace: flux-system
+spec:
+  sourceRef: {kind: GitRepository, name: shop}
+  path: ./output/pro
+  interval: 10m
+  prune: true

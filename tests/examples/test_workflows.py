@@ -1,0 +1,104 @@
+"""The workflows pass actionlint, and their scripts do their jobs in real repositories."""
+
+from pathlib import Path
+
+import pytest
+import yaml
+
+from tests.scaffolding import ARCHETYPES, ENVIRONMENTS, commit, objects, run, run_step, succeed
+from tests.support import PROJECT, program
+
+GENERATED = ".github/workflows/rngen.yaml"
+EXAMPLES = PROJECT / "examples/rendered-manifests"
+SERVICE = Path("profiles/services/example.yaml")
+HARMS = {
+    "REPLICAS_REMOVED": ("    replicas: 5\n", ""),
+    "SELECTOR_CHANGE": ("", "    selector: {app: example}\n"),
+}
+
+
+def review(*confirmed):
+    labels = {harm: str(harm in confirmed).lower() for harm in HARMS}
+    return run_step(GENERATED, "Review the change", GITHUB_STEP_SUMMARY="../summary.md", **labels)
+
+
+def render_output(rngen):
+    succeed(rngen("render", *ENVIRONMENTS, "-o", "output", "--kustomize"))
+
+
+def test_actionlint_finds_nothing(shop):
+    workflows = [GENERATED, EXAMPLES / "output-is-current.yaml", EXAMPLES / "release.yaml"]
+    assert run(program("actionlint"), *workflows).stdout == ""
+
+
+def test_without_a_source_the_install_step_says_what_to_set(shop):
+    result = run_step(GENERATED, "Install rngen", RNGEN_SOURCE="")
+    assert (result.returncode, "set this repository variable" in result.stderr) == (1, True)
+
+
+def test_the_check_step_annotates_a_fault(shop):
+    assert run_step(GENERATED, "Check the profiles").returncode == 0
+    SERVICE.write_text(SERVICE.read_text() + "    prot: 80\n")
+    result = run_step(GENERATED, "Check the profiles")
+    assert (result.returncode, f"::error file={SERVICE}" in result.stdout) == (1, True)
+
+
+@pytest.mark.parametrize("harm", HARMS)
+def test_a_harmful_pull_request_needs_its_own_label(shop, harm):
+    original = SERVICE.read_text()
+    for ending in HARMS[harm]:
+        SERVICE.write_text(original + ending)
+        commit()
+    assert review(*HARMS.keys() - {harm}).returncode == 1
+    assert "example" in (shop.parent / "summary.md").read_text()
+    assert review(harm).returncode == 0
+
+
+def test_harmless_pull_requests_pass_from_the_first(rngen, write, tmp_path):
+    write("shop/README.md", "Before rngen")
+    commit("shop")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir("shop")
+        for command in (["init"], ["new", "node-api", "orders"]):
+            succeed(rngen(*command, "--no-input"))
+            commit()
+            result = review()
+            assert result.returncode == 0, result.stderr
+    assert "orders" in (tmp_path / "summary.md").read_text()
+
+
+def test_kustomize_builds_what_flux_and_argo_cd_are_pointed_at(rngen, shop):
+    for archetype in ARCHETYPES:
+        succeed(rngen("new", archetype, archetype, "--no-input"))
+    render_output(rngen)
+    flux = yaml.safe_load((EXAMPLES / "flux-kustomization.yaml").read_text())["spec"]["path"]
+    argo = yaml.safe_load((EXAMPLES / "argocd-application.yaml").read_text())["spec"]["source"]["path"]
+    assert Path(flux) == Path(argo)
+    built, rendered = run(program("kustomize"), "build", flux).stdout, rngen("render", "profiles/pro.yaml").stdout
+    for name in ARCHETYPES:
+        assert objects(built, name) == objects(rendered, name) != {}
+
+
+def test_stale_output_fails_its_workflow(rngen, shop):
+    render_output(rngen)
+    assert run_step(EXAMPLES / "output-is-current.yaml", "Compare").returncode == 0
+    succeed(rngen("new", "node-api", "orders", "--no-input"))
+    assert run_step(EXAMPLES / "output-is-current.yaml", "Compare").returncode == 1
+
+
+def test_a_release_lands_on_top_of_what_was_pushed_meanwhile(rngen, shop):
+    render_output(rngen)
+    commit()
+    run("git", "clone", "--bare", ".", "../origin.git")
+    run("git", "remote", "add", "origin", "../origin.git")
+    Path("meanwhile").touch()
+    commit()
+    run("git", "push", "origin", "main")
+    run("git", "reset", "--hard", "HEAD^")
+    inputs = {"ENVIRONMENT": "pre", "WORKLOAD": "example", "IMAGE": ":1.99"}
+    github = {"GITHUB_ACTOR": "ci", "GITHUB_REF": "refs/heads/main"}
+    result = run_step(EXAMPLES / "release.yaml", "Set the image, render and push", **inputs, **github)
+    assert result.returncode == 0, result.stderr
+    changed = run("git", "grep", "--name-only", ":1.99", "main", cwd="../origin.git").stdout.split()
+    assert changed == ["main:output/pre/example.yaml", "main:profiles/pre.yaml"]
+    assert "meanwhile" in run("git", "ls-tree", "main", cwd="../origin.git").stdout
