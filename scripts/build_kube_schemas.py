@@ -52,7 +52,7 @@ def build(wheel: Path) -> Json:
     definitions = {name: united(versions) for name, versions in history.items()} | formats()
     definitions["apiextensions.v1.JSONSchemaProps"] = {"type": "object"}
     for name, fields in table("constraints").items():
-        constrain(definitions[name], expand(fields), optional=[key[:-1] for key in fields if key.endswith("?")])
+        constrain(definitions[name], fields)
 
     kinds: defaultdict[str, Json] = defaultdict(dict)
     for name, versions in history.items():
@@ -161,7 +161,8 @@ def expand_fields(fields: Json) -> Json:
     return schema | ({"required": required} if required else {})
 
 
-def constrain(definition: Json, stricter: Json, optional: list[str]) -> None:
+def constrain(definition: Json, fields: Json) -> None:
+    stricter, optional = expand(fields), [key[:-1] for key in fields if key.endswith("?")]
     required = {*definition.pop("required", ()), *stricter.get("required", ())}.difference(optional)
     definition |= {"required": sorted(required)} if required else {}
     for name, field in stricter["properties"].items():

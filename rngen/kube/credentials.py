@@ -30,4 +30,4 @@ def is_credential(name: str, value: str) -> bool:
 @lru_cache(maxsize=4096)
 def _names_credential(name: str) -> bool:
     words = re.sub(r"(?<=[a-z])(?=[A-Z])|[-.]", "_", name).upper()
-    return bool(_CREDENTIAL_NAME.search(words)) and not _SWITCH.search(words)
+    return bool(_CREDENTIAL_NAME.search(words)) and not _SWITCH.search(words) and name != "--secret"

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 from rngen.diagnostics.finding import Finding, Severity
 from rngen.diagnostics.paths import DataPath, Json, dig, dotted
 from rngen.diagnostics.wording import closest, described, listed, suggest
 from rngen.kube.credentials import mentions_credential
+from rngen.kube.durations import parse_duration
 from rngen.kube.manifest import Edit, Manifest
 from rngen.kube.problem import Problem
 from rngen.kube.quantities import is_quantity, quantity_fix
@@ -48,9 +50,10 @@ def _is_private(manifest: Manifest, path: DataPath) -> bool:
 
 
 def _place(manifest: Manifest, path: DataPath) -> str:
-    """The last steps of a path, which are the same in a profile and a manifest, and whose they are."""
+    """The last steps of a path, and whose they are. A line that several objects of a workload share reads the same."""
+    owner = f"`{manifest.facts.name}`" if manifest.facts.name and path != ("metadata", "name") else manifest
     steps = 3 if len(path) > 2 and isinstance(path[-2], int) else 2
-    return f"`{dotted(path[-steps:], dig(manifest.data, *path[:-steps]))}` of {manifest}" if path else str(manifest)
+    return f"`{dotted(path[-steps:], dig(manifest.data, *path[:-steps]))}` of {owner}" if path else str(manifest)
 
 
 def _missing(manifest: Manifest, fault: Fault) -> Problem:
@@ -126,8 +129,8 @@ def _text_advice(fault: Fault) -> str | None:
         schema["type"] == "boolean" and text in ("true", "false")
     ):
         return f"remove the quotes: `{text[:20]}`"
-    if fault.definition == "format.Port" and text.isidentifier():
-        return "write the port's number: a name is not allowed here"
+    if schema["type"] == "integer":
+        return _number_advice(fault)
     if fault.definition == "format.ResourceName" and (meant := closest(text, ("cpu", "memory", "ephemeral-storage"))):
         return f"did you mean `{meant}`?"
     if schema["type"] == "string" and "pattern" in schema and fault.definition.endswith(("Name", "Label", "Value")):
@@ -135,6 +138,17 @@ def _text_advice(fault: Fault) -> str | None:
         for tidy in (re.sub(f"[^{kept}]+", "-", spelling).strip("-._") for kept in (r"\w.-", "a-z0-9")):
             if tidy and len(tidy) <= schema.get("maxLength", 0) and re.fullmatch(schema["pattern"], tidy):
                 return f"write `{tidy}`"
+    return None
+
+
+def _number_advice(fault: Fault) -> str | None:
+    if fault.definition == "format.Port" and fault.value.isidentifier():
+        return "write the port's number: a name is not allowed here"
+    if re.fullmatch(r"[0-9]{1,4} ?%", fault.value) and "Utilization" in str(fault.path[-1]):
+        return f"write `{fault.value.rstrip(' %')}`"
+    if str(fault.path[-1]).lower().endswith(("seconds", "period", "interval")):
+        with suppress(ValueError):
+            return f"write it in seconds: `{parse_duration(fault.value)}`"
     return None
 
 

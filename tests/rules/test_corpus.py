@@ -11,7 +11,7 @@ COMMON = {"no-prestop", "no-readiness-probe", "liveness-default-timeout", "liven
 EXPECTED = {
     "argo-cd": {"hpa-memory-metric": 2, "hpa-missing-request": 4},
     "ingress-nginx": {"hpa-memory-metric": 2, "hpa-missing-request": 2},
-    "keda-rabbitmq": {},
+    "keda-rabbitmq": {"literal-credential": 1},
     "knative-serving": {"pdb-blocks-drain": 2},
     "kube-prometheus": {},
     "online-boutique": {},

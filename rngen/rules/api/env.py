@@ -81,7 +81,7 @@ def env_order(container: Container, index: Index) -> Outcomes:
 def literal_credential(index: Index, _: Index) -> Outcomes:
     """A password, token or key is written out in a manifest.
 
-    The rule reads environment variables, `--flag=value` arguments, ConfigMap entries and KEDA trigger metadata. It goes
+    The rule reads environment variables, arguments, ConfigMap entries and KEDA trigger metadata. It goes
     by names such as `DB_PASSWORD`, and by passwords in URLs. Paths, switches, references and names such as
     `TLS_SECRET_NAME` pass. The value is never printed.
 
@@ -111,9 +111,16 @@ def _in_container(container: Container) -> Iterator[Problem]:
     for field in ("command", "args"):
         for position, argument in enumerate(container.data.get(field, ())):
             flag, _, value = argument.partition("=")
-            if value and flag.startswith("-") and " " not in flag and is_credential(flag, value):
+            is_flag = flag.startswith("-") and " " not in flag and "@" not in flag
+            if is_credential(flag, value) if is_flag else is_credential("", argument):
                 advice = "read it into a variable with `secretKeyRef`, and pass that as `$(NAME)`"
-                yield _exposed(container.manifest, (*container.path, field, position), flag, container, advice)
+                yield _exposed(
+                    container.manifest,
+                    (*container.path, field, position),
+                    flag if is_flag else field,
+                    container,
+                    advice,
+                )
 
 
 def _in_map(manifest: Manifest, path: DataPath, entries: Json, advice: str) -> Iterator[Problem]:

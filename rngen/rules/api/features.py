@@ -7,6 +7,7 @@ from rngen.diagnostics.finding import Severity
 from rngen.diagnostics.paths import DataPath, Json
 from rngen.kube.index import Index
 from rngen.kube.manifest import Edit, Manifest
+from rngen.kube.probes import PROBES
 from rngen.kube.problem import Problem
 from rngen.kube.versions import HPA_TOLERANCE_SINCE, NEWEST, OLDEST
 from rngen.rules.registry import Outcomes, Unjudged, rule
@@ -20,6 +21,8 @@ class _Gated(NamedTuple):
     path: str
     in_schema: int
     on_by_default: int
+    is_vital: bool = False
+    """Whether the API server rejects what is left without it."""
 
 
 _GATED = (
@@ -32,11 +35,14 @@ _GATED = (
     _Gated("pod", "securityContext.supplementalGroupsPolicy", 31, 33),
     _Gated("pod", "securityContext.seLinuxChangePolicy", 32, 33),
     _Gated("pod", "volumes.*.image", 31, 35),
+    _Gated("pod", "volumes.*.emptyDir.mode", 37, NEWEST + 1),
     _Gated("container", "resizePolicy", OLDEST, 33),
     _Gated("container", "restartPolicyRules", 34, 35),
-    _Gated("container", "env.*.valueFrom.fileKeyRef", 34, 35),
+    _Gated("container", "env.*.valueFrom.fileKeyRef", 34, 35, is_vital=True),
     _Gated("container", "lifecycle.stopSignal", 33, NEWEST + 1),
-    *(_Gated("container", f"{probe}Probe.grpc.mode", 37, NEWEST + 1) for probe in ("startup", "readiness", "liveness")),
+    *(_Gated("container", f"{probe}.grpc.mode", 37, NEWEST + 1) for probe in PROBES),
+    *(_Gated("container", f"{probe}.httpGet.protocol", 37, NEWEST + 1) for probe in PROBES),
+    _Gated("StatefulSet", "updateStrategy.rollingUpdate.maxUnavailable", OLDEST, 37),
     _Gated("Service", "trafficDistribution", OLDEST, 31),
     _Gated("Job", "successPolicy", OLDEST, 31),
     _Gated("Job", "managedBy", OLDEST, 32),
@@ -101,6 +107,9 @@ def _dropped(manifest: Manifest, path: DataPath, gated: _Gated, version: int | N
     if not version and not is_alpha:
         return Unjudged(str(manifest), f"{field} is dropped before Kubernetes {since}, and no --kube-version was given")
     message = f"Kubernetes {f'1.{version} ' if version else ''}drops the {field} of {manifest}"
-    why = f"Its feature gate is off by default{'' if is_alpha else f' until {since}'}, so the setting has no effect."
+    effect = "the API server rejects what is left" if gated.is_vital else "the setting has no effect"
+    why = f"Its feature gate is off by default{'' if is_alpha else f' until {since}'}, so {effect}."
     advice = "" if is_alpha else f"raise the target version to {since}, or"
-    return Problem(manifest, path, message, why, advice, [Edit(path)], at_key=True)
+    return Problem(
+        manifest, path, message, why, advice, [Edit(path)], Severity.ERROR if gated.is_vital else None, at_key=True
+    )

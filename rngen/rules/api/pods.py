@@ -130,5 +130,5 @@ def _label_key_problems(workload: Workload, position: int) -> Iterator[Problem]:
         if key in selector.get("matchLabels", ()) or (expressions and any(e.get("key") == key for e in expressions)):
             path = (*workload.pod_path, "topologySpreadConstraints", position, "matchLabelKeys", at)
             message = f"a spread of {manifest} has `{key}` in both `matchLabelKeys` and its selector"
-            why = "The API server rejects the object, or else each of its pods."
+            why = "The API server refuses every pod that has this constraint."
             yield Problem(manifest, path, message, why, "remove it from one of them")

@@ -1,6 +1,7 @@
 """Probes and hooks that the API server rejects."""
 
 from rngen.diagnostics.finding import Severity
+from rngen.diagnostics.paths import Json
 from rngen.kube.index import Index
 from rngen.kube.manifest import Edit
 from rngen.kube.probes import HANDLERS, PROBES
@@ -30,12 +31,20 @@ def probe_handlers(container: Container, index: Index) -> Outcomes:
     data = container.data
     for name in PROBES:
         if name in data and len(_HANDLERS.intersection(data[name])) != 1:
+            if name == "startupProbe" and index.profile and _has_handlers_of_another(data):
+                continue
             subject = f"the {name.removesuffix('Probe')} probe of {container}"
             yield not_exactly_one(container.manifest, (*container.path, name), data[name], HANDLERS, subject)
     for name, hook in data["lifecycle"].items() if "lifecycle" in data else ():
         if name != "stopSignal" and len(hook) != 1:
             path = (*container.path, "lifecycle", name)
             yield not_exactly_one(container.manifest, path, hook, _HOOK_HANDLERS, f"the {name} hook of {container}")
+
+
+def _has_handlers_of_another(container: Json) -> bool:
+    """A profile's startup probe takes its handler from the liveness or readiness probe, which is the one to correct."""
+    startup, *others = (_HANDLERS.intersection(container[name]) for name in PROBES if name in container)
+    return startup in others
 
 
 @rule("probe-not-allowed", Severity.ERROR, Container)

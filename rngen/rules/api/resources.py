@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from rngen.diagnostics.finding import Severity
-from rngen.diagnostics.paths import DataPath
+from rngen.diagnostics.paths import DataPath, dig
 from rngen.kube.index import Index
 from rngen.kube.manifest import Edit
 from rngen.kube.problem import Problem
@@ -59,8 +59,15 @@ def memory_unit(container: Container, index: Index) -> Outcomes:
     """
     for side, amounts in container.data["resources"].items() if "resources" in container.data else ():
         for resource in _SIZES:
-            if resource in amounts and _is_odd(amounts[resource]):
-                yield from _odd_size(container, (*container.path, "resources", side, resource), amounts[resource])
+            if resource in amounts and _is_odd(size := amounts[resource]):
+                # A profile's limit follows its request unless it is set, so the request is the one to correct.
+                if (
+                    index.profile
+                    and side == "limits"
+                    and dig(container.data, "resources", "requests", resource) == size
+                ):
+                    continue
+                yield from _odd_size(container, (*container.path, "resources", side, resource), size)
 
 
 @lru_cache(maxsize=256)

@@ -1,0 +1,22 @@
+"""The committed bundle is what the tables say. Kubernetes' own definitions are not needed for that."""
+
+import copy
+
+from rngen.kube.schemas import definition
+from scripts.build_kube_schemas import constrain, expand, formats, table
+
+
+def test_the_formats_are_current():
+    assert {name: definition(name) for name in formats()} == formats()
+
+
+def test_the_custom_kinds_are_current():
+    for name, fields in table("kinds").items():
+        assert definition(name)["properties"]["spec"] == expand(fields.get("spec!") or fields["spec"]), name
+
+
+def test_the_constraints_are_current():
+    for name, fields in table("constraints").items():
+        again = copy.deepcopy(definition(name))
+        constrain(again, fields)
+        assert again == definition(name), name
