@@ -98,7 +98,7 @@ def command(
 def _stop_on_errors(sets: list[ObjectSet], output: Path | None) -> None:
     by_profile = [_findings(loaded) for loaded in sets]
     findings = list(dict.fromkeys(finding for group in by_profile for finding in group))
-    print_findings(findings)
+    print_findings(sorted(findings, key=lambda finding: finding.location[:3]))
     if failed := sum(map(has_errors, by_profile)):
         where = f" in {failed} of {counted(len(sets), 'profile')}" if len(sets) > 1 else ""
         outcome = f"Nothing was written to {output}/." if output else "Nothing was rendered."

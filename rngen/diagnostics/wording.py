@@ -4,11 +4,13 @@ from collections.abc import Iterable
 
 
 def closest(word: str, choices: Iterable[str]) -> str | None:
-    """The choice that `word` is probably a misspelling of."""
+    """The choice that `word` is probably a misspelling or a part of."""
     from difflib import get_close_matches
 
     by_lowercase = {choice.lower(): choice for choice in choices}
     matches = get_close_matches(word[:100].lower(), by_lowercase, n=1, cutoff=0.7)
+    longer = [choice for choice in by_lowercase if len(word) > 3 and word.lower() in choice]
+    matches += longer if len(longer) == 1 else []
     return by_lowercase[matches[0]] if matches else None
 
 

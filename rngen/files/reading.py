@@ -64,6 +64,11 @@ class Root:
         """Whether a path, with its links followed, is inside the root and not among git's own files."""
         return self.holds_real(os.path.realpath(path))
 
+    def is_left_by(self, path: Path) -> bool:
+        """Whether a path from the command line looks as if it were inside, but a link takes it out."""
+        as_named = os.path.abspath(path)  # noqa: PTH100
+        return self.holds_real(as_named) and not self.holds(path) and not as_named.startswith(("/dev/", "/proc/"))
+
     def holds_real(self, real_path: str) -> bool:
         parts, top = Path(real_path).parts, self.directory.parts
         return parts[: len(top)] == top and ".git" not in (part.lower() for part in parts[len(top) :])

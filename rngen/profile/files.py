@@ -82,7 +82,10 @@ class Chain:
         """The real paths of the files that are there but could not be parsed."""
         self.root = root
         self._reader = reader
-        self._add(path, [os.path.realpath(path)])
+        if root.is_left_by(path):
+            self.unreadable += refuse_outside(root, str(path), Location(str(path))).findings
+        else:
+            self._add(path, [os.path.realpath(path)])
 
     def _add(self, own_path: Path, trail: list[str]) -> None:
         try:

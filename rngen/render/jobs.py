@@ -42,6 +42,11 @@ def plan_cron_jobs(blueprint: Blueprint) -> Iterator[Planned]:
         )
 
 
+def pod_name_label(workload: str, job: str) -> str:
+    """No workload's name has an underscore, so no workload's default selector matches this."""
+    return f"{workload[: _LONGEST_LABEL - 2]}_{job}"[:_LONGEST_LABEL].rstrip("-.")
+
+
 def _pod(blueprint: Blueprint, path: DataPath, job: Section) -> Json:
     container = {key: value for key, value in job.items() if key != "restartPolicy"}
     containers = [plan_container(blueprint, path, container, blueprint.container)]
@@ -49,8 +54,7 @@ def _pod(blueprint: Blueprint, path: DataPath, job: Section) -> Json:
     pod["pod_fields"] = pod["pod_fields"] | {"restartPolicy": job.get("restartPolicy", "Never")}
     selected = _selector_keys(blueprint)
     inherited = {key: value for key, value in job.get("podLabels", {}).items() if key not in selected}
-    # No workload's name has an underscore, so no other workload's default selector matches either.
-    pod["pod_labels"] = inherited | {NAME_LABEL: f"{blueprint.name[:31]}_{path[-1]}"[:_LONGEST_LABEL].rstrip("-.")}
+    pod["pod_labels"] = inherited | {NAME_LABEL: pod_name_label(blueprint.name, str(path[-1]))}
     return pod
 
 

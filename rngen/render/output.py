@@ -56,8 +56,8 @@ def plan_update(
     directory: Path, profile: Path, root: Root, parts: Mapping[str, str], *, kustomize: bool, only: Sequence[str] = ()
 ) -> Update:
     """What must change for a directory to hold these parts. With `only`, its other files stay as they are."""
-    if directory.is_symlink():
-        raise CannotRunError(f"{directory} is a link, and rngen writes only into real directories")
+    if directory.is_symlink() or root.is_left_by(directory):
+        raise CannotRunError(f"{directory} is reached through a link; give -o the real directory")
     before, source = _read_index(directory), _name_in(root, profile)
     if before.profile not in ("", source) and (root.directory / before.profile).exists():
         message = f"{directory} holds the output of {before.profile}"

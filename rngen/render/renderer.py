@@ -18,7 +18,7 @@ from rngen.render.blueprint import Blueprint
 from rngen.render.drafts import Draft, draft
 from rngen.render.parallel import parallel_map
 from rngen.render.raw_objects import keys_in_order, raw_object
-from rngen.render.templates import Templates
+from rngen.render.templates import Templates, built_in_templates
 
 RAW_OBJECTS = "_objects"
 """The part that holds `objects:`. No workload can have this name."""
@@ -82,7 +82,7 @@ def _raw_objects(profile: Profile) -> Part:
 
 def _templates(profile: Profile) -> Templates:
     if not (setters := contributions(profile.layers, ("templates",))):
-        return Templates()
+        return built_in_templates()
     layer, written = setters[-1]
     return Templates(profile.path_named(layer, ("templates",), written), profile.root)
 

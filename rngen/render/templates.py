@@ -111,6 +111,11 @@ class Templates:
                 raise InputError(error("template", f"cannot include `{include[2]}`", fix, source.at(number)))
 
 
+@cache
+def built_in_templates() -> Templates:
+    return Templates()
+
+
 def _failure(lines: list[_Line], number: int | None, problem: object, fix: str) -> InputError:
     line = lines[min(number or 1, len(lines)) - 1]
     message = f"the template fails: {getattr(problem, 'message', None) or problem}"

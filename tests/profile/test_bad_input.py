@@ -119,6 +119,15 @@ def test_nothing_outside_the_root_is_read(rngen, write, profile):
     assert "private-text" not in result.output
 
 
+@pytest.mark.parametrize("command", ["render", "check", "show"])
+def test_a_profile_that_is_itself_a_link_out_is_not_read(rngen, write, command):
+    write("repo/.git/config", "")
+    Path("repo/pro.yaml").symlink_to(write("private.yaml", "workloads: private-text").resolve())
+    result = rngen(command, "repo/pro.yaml")
+    assert "error[outside-root]" in result.output
+    assert "private-text" not in result.output
+
+
 def test_the_root_can_be_widened(rngen, write):
     write("base.yaml", web())
     assert rngen("render", write("envs/pro.yaml", "extends: ../base.yaml"), "--root", ".").exit_code == 0

@@ -59,6 +59,13 @@ def test_a_link_is_not_written_through(to_out, write):
     assert [path.name for path in Path("elsewhere").iterdir()] == ["keep"]
 
 
+def test_a_link_does_not_lead_the_output_out_of_the_root(rngen, write):
+    write("repo/pro.yaml", web())
+    Path("repo/out").symlink_to(write("elsewhere/keep", "").parent.resolve())
+    assert rngen("render", "repo/pro.yaml", "-o", "repo/out").exit_code == 2
+    assert [path.name for path in Path("elsewhere").iterdir()] == ["keep"]
+
+
 def test_an_error_in_any_profile_writes_nothing(rngen, write):
     result = rngen("render", write("dev.yaml", web()), write("pro.yaml", web("port: many")), "-o", "out")
     assert result.stderr.endswith("1 error in 1 of 2 profiles. Nothing was written to out/.\n")

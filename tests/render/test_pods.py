@@ -140,6 +140,15 @@ def test_no_selector_matches_a_job(render, selector):
     assert not matches({"matchLabels": objects.one("Service")["spec"]["selector"]}, labels)
 
 
+def test_a_policy_that_admits_a_workload_admits_its_jobs(render):
+    cache = "  cache: {archetype: stateless-web, image: example.com/cache:1, networkPolicy: {fromWorkloads: web}}"
+    objects = render(web(JOBS).rstrip() + f"\n{cache}")
+    peers = objects.one("NetworkPolicy")["spec"]["ingress"][0]["from"]
+    for kind, name in (("Deployment", "web"), ("Job", None), ("Deployment", "cache")):
+        labels = objects.one(kind, name)["spec"]["template"]["metadata"]["labels"]
+        assert any(matches(peer["podSelector"], labels) for peer in peers) == (name != "cache")
+
+
 def test_a_job_is_renamed_exactly_when_it_changes(render):
     def name(profile):
         return render(profile).one("Job")["metadata"]["name"]

@@ -74,7 +74,7 @@ class NetworkPolicy(Companion, total=False):
     """Only what is listed may connect to the workload's pods."""
 
     fromWorkloads: OneOrMore[Text]
-    """Workloads of this profile that may connect."""
+    """Workloads of this profile that may connect, with their jobs."""
     fromNamespaces: OneOrMore[Text]
     """Namespaces whose pods may connect, such as those of the ingress controller and Prometheus."""
     allowDns: Flag

@@ -1,0 +1,78 @@
+"""The manual's links lead somewhere, and its examples run."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+from tests.rendering import web
+from tests.support import PROJECT
+
+PAGES = [*PROJECT.glob("*.md"), *PROJECT.glob("docs/*.md")]
+ON_PROFILES = ["profiles", "archetypes", "autoscaling", "workloads", "customising", "render"]
+
+
+def blocks(page):
+    return re.findall(r"^```(\w+)\n(.*?)^```$", page.read_text(encoding="utf-8"), re.MULTILINE | re.DOTALL)
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.+)$", page.read_text(encoding="utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links(page):
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        path = page.parent / target if target else page
+        assert path.exists(), target
+        assert not anchor or anchor in anchors(path), f"{target}#{anchor}"
+
+
+def test_the_readme_lists_every_page():
+    listed = set(re.findall(r"\(docs/([\w-]+\.md)", (PROJECT / "README.md").read_text(encoding="utf-8")))
+    assert listed == {page.name for page in PROJECT.glob("docs/*.md")}
+
+
+def test_ci_runs_the_readmes_test_command():
+    [command] = [line for _, text in blocks(PROJECT / "README.md") for line in text.splitlines() if "pytest" in line]
+    assert command in (PROJECT / ".ci/run").read_text().splitlines()
+
+
+@pytest.mark.parametrize("name", ON_PROFILES)
+def test_examples_render_without_a_warning(rngen, write, name):
+    write("logging.ini", "")
+    write("base.yaml", web())
+    commands = []
+    for language, text in blocks(PROJECT / f"docs/{name}.md"):
+        heading, _, body = text.partition("\n")
+        if heading == "# in a workload":
+            path = f"example-{len(commands)}.yaml"
+            write(path, "extends: base.yaml\nworkloads:\n  web:\n" + re.sub(r"(?m)^(?=.)", "    ", body))
+            commands.append(["check", path, "--strict"])
+        elif language == "yaml":
+            write(heading.removeprefix("# "), body)
+        elif language == "sh":
+            commands += [shlex.split(line, comments=True)[1:] for line in text.splitlines()]
+    assert commands
+    for command in commands:
+        result = rngen(*command)
+        assert result.exit_code == 0, result.output
+        assert "warning[" not in result.output
+
+
+def test_each_way_to_suit_an_image_works(render):
+    table = (PROJECT / "docs/archetypes.md").read_text(encoding="utf-8").partition("If your image differs")[2]
+    settings = re.findall(r"\| `(\w+: [^`]+)`[^|]*\|$", table, re.MULTILINE)
+    assert len(settings) == 7
+    assert len({render(web(setting)).text for setting in ["", *settings]}) == 8
+
+
+def test_the_readmes_examples(rngen, write, monkeypatch):
+    readme = blocks(PROJECT / "README.md")
+    [profile] = [text for language, text in readme if language == "yaml"]
+    assert rngen("check", write("pro.yaml", profile), "--strict").exit_code == 0
+    write("pro.yaml", profile.replace("memory: 512Mi", "memory: 512m"))
+    [shown] = [text for _, text in readme if text.startswith("error[")]
+    assert rngen("render", Path("pro.yaml")).stderr.startswith(shown)
