@@ -88,7 +88,7 @@ class Index:
 
     def is_first(self, manifest: Manifest) -> bool:
         """False for a second definition of one object, which the cluster would hold only once."""
-        found = self._by_name.get((manifest.kind, manifest.name))
+        found = self._by_name.get((qualified(manifest.kind, manifest.data["apiVersion"]), manifest.name))
         return not (manifest.name and found) or found.get(manifest.namespace or self._implied_namespace) is manifest
 
     @cached_property
