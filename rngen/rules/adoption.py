@@ -11,8 +11,8 @@ _error(
     "replicas-removed",
     text="""`render -o` would remove `replicas` from a workload that the directory holds with one.
 
-    The next apply takes the workload down to one pod, whatever its autoscaler had chosen. Apply the autoscaler with
-    `replicas` still in place, run `rngen handover NAME --apply`, and then render with `--confirm replicas-removed`.
+    The next apply takes the workload down to one pod, whatever its autoscaler had chosen. Run
+    `rngen handover NAME --apply` first, and then render with `--confirm replicas-removed`.
     """,
 )
 _error(

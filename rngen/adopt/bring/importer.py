@@ -9,8 +9,8 @@ from rngen.adopt.bring.draft import Draft
 from rngen.adopt.bring.selection import HELM_HOOK, SECRETS, Selection, select
 from rngen.adopt.credentials import credentials_in
 from rngen.adopt.normal.hpa import OLD_VERSIONS
-from rngen.adopt.review.comparison import is_refusal
-from rngen.diagnostics.finding import InputError, Location, Severity, error
+from rngen.adopt.review.comparison import is_schema_fault
+from rngen.diagnostics.finding import InputError, Location, Severity, error, has_errors
 from rngen.diagnostics.paths import Json, dig
 from rngen.diagnostics.wording import counted, listed
 from rngen.kube.index import Index
@@ -54,7 +54,7 @@ def _read(paths: Sequence[str], version: int | None) -> tuple[Index, Sequence[st
         name = (others or [loaded])[0].name
         raise InputError(error("bad-value", "this is a profile already", "give only manifests", Location(name)))
     # Faults against a schema are looked at object by object: some are mended, and some objects are left out.
-    if unreadable := [f for f in loaded.findings if f.severity is Severity.ERROR and not is_refusal(f.rule)]:
+    if unreadable := [f for f in loaded.findings if f.severity is Severity.ERROR and not is_schema_fault(f)]:
         raise InputError(*unreadable)
     return loaded.index, loaded.skipped
 
@@ -64,7 +64,7 @@ def _oldest_version_for(objects: list[Manifest]) -> int:
     has_tolerance = any(dig(b, way, "tolerance") is not None for b in behaviors for way in ("scaleUp", "scaleDown"))
     version = HPA_TOLERANCE_SINCE if has_tolerance else OLDEST
     for manifest in objects:
-        while version < NEWEST and any(f.rule == "needs-newer-kubernetes" for f in validate(manifest, version)[1]):
+        while version < NEWEST and has_errors(validate(manifest, version)[1]):
             version += 1
     return version
 
@@ -93,7 +93,7 @@ def _about_objects(objects: list[Manifest]) -> Iterator[str]:
         yield f"Helm hooks, which kubectl applies like any object; delete those that must not run: {_names(hooks)}."
     found = (f"{name} in {m.kind}/{m.name}" for m in objects for name in dict.fromkeys(credentials_in(m.data)))
     if credentials := listed(found, most=100):
-        yield f"Before you commit: these look like credentials, and the profile holds them as plain text: {credentials}."
+        yield f"Do not commit yet: the profile holds what look like credentials, as plain text: {credentials}."
 
 
 def _about_profile(draft: Draft) -> Iterator[str]:
@@ -107,4 +107,4 @@ def _about_profile(draft: Draft) -> Iterator[str]:
     ):
         yield f"Kept as found, and waived under `allow`: {listed(rules, most=100)}. See `rngen explain RULE`."
     if pinned := [name for name, fields in workloads.items() if {"replicas", "autoscaling"} <= fields.keys()]:
-        yield f"`replicas` stays beside the autoscaler of {listed(pinned)}. Remove it after `rngen handover NAME --apply`."
+        yield f"`replicas` stays beside the autoscaler, until `rngen handover NAME --apply` has run: {listed(pinned)}."

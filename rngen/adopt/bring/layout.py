@@ -19,7 +19,7 @@ _LAST = (
 _RANKS = {key: rank for rank, key in enumerate(_FIRST, -len(_FIRST))} | {key: n for n, key in enumerate(_LAST, 1)}
 _ONE_ENTRY_A_LINE = {"env", "probes", "sidecars", "initContainers", "volumes", "services", "allow", "data", "pod"}
 _ONE_ENTRY_A_LINE |= {"autoscaling", "metrics", "triggers", "spec"}
-_HEADER = "# Made by `rngen import`. It renders the objects as they were found, so applying it rolls no pod.\n"
+_HEADER = "# From `rngen import`. The `bare` archetype adds nothing, so a workload renders just what stands here.\n"
 
 
 def profile_text(settings: Json, defaults: Json, workloads: dict[str, Json], objects: dict[str, Json]) -> str:

@@ -14,7 +14,7 @@ _TAGS = ("labels", "annotations")
 
 def workload_fields(family: Family) -> Json:
     deployment = family.workload.manifest
-    fields = {"archetype": "bare"} | pod_fields(family.workload.template, family.name)
+    fields: Json = {"archetype": "bare"} | pod_fields(family.workload.template, family.name)
     fields |= translated(paths.OBJECTS["Deployment"], {"spec": less(deployment.spec, "template")})
     selector = fields["selector"]
     labels = selector.get("matchLabels", {})

@@ -13,14 +13,13 @@ from rngen.diagnostics.finding import Finding, Severity
 from rngen.kube.index import Index
 from rngen.kube.manifest import Manifest
 from rngen.kube.problem import Problem
+from rngen.rules.api import REJECTED, schema
 from rngen.rules.engine import outcomes
 from rngen.rules.registry import RULES, discover
 
-_API_RULES = "rngen.rules.api"
-
 
 class Side(NamedTuple):
-    index: Index
+    objects: Index
     refusals: Sequence[Finding] = ()
     """What the schemas found."""
 
@@ -33,17 +32,17 @@ class Comparison(NamedTuple):
     """The gravest first."""
 
 
-def is_refusal(rule: str) -> bool:
-    """Whether a rule's errors are the API server's own."""
+def is_schema_fault(finding: Finding) -> bool:
+    """Whether the object was read all the same. After any other error of loading, objects may be missing."""
     discover()
-    return rule in RULES and RULES[rule].module.startswith(_API_RULES)
+    return finding.rule in RULES and RULES[finding.rule].module == schema.__name__
 
 
 def compare(name: str, old: Side, new: Side) -> Comparison:
-    changes = changes_between(old.index, new.index)
+    changes = changes_between(old.objects, new.objects)
     effects = list(_new_refusals(old, new, changes))
     if changes:
-        effects += _effects(changes, old.index, new.index, {effect.manifest for effect in effects})
+        effects += _effects(changes, old.objects, new.objects, {effect.manifest for effect in effects})
     return Comparison(name, changes, sorted(effects, key=lambda effect: list(Severity).index(effect.severity)))
 
 
@@ -69,9 +68,9 @@ def _new_refusals(old: Side, new: Side, changes: list[Change]) -> Iterator[Effec
             place = f"{finding.location.file}:{finding.location.line}"
             message = f"the API server will refuse `{place}`: {finding.message}"
             yield Effect(None, Severity.ERROR, message, "", Harm.REFUSED)
-    if not (found := _refused([change.new for change in changes if change.new], new.index)):
+    if not (found := _refused([change.new for change in changes if change.new], new.objects)):
         return
-    before = _refused([change.old for change in changes if change.old], old.index)
+    before = _refused([change.old for change in changes if change.old], old.objects)
     for key, problem in found.items():
         if key not in before:
             message = f"the API server will refuse {problem.manifest}: {problem.message}"
@@ -82,6 +81,6 @@ def _refused(manifests: list[Manifest], index: Index) -> dict[tuple[str, str, st
     return {
         (rule.name, str(problem.manifest), problem.message): problem
         for rule, problem in outcomes(Index(manifests, index.version))
-        if isinstance(problem, Problem) and is_refusal(rule.name)
+        if isinstance(problem, Problem) and REJECTED in problem.why
         if (problem.severity or rule.severity) is Severity.ERROR
     }

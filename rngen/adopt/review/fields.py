@@ -44,7 +44,7 @@ def changed_fields(old: Any, new: Any, path: Steps = ()) -> Iterator[FieldChange
 
 
 def _labelled(old: Any, new: Any) -> tuple[dict[str, Any], dict[str, Any]] | None:
-    sides = [[] if side is None else side for side in (old, new)]
+    sides: list[Any] = [[] if side is None else side for side in (old, new)]
     if not all(isinstance(side, list) and all(isinstance(item, dict) for item in side) for side in sides):
         return None
     for label in (_name, _mount_path, _metric, _type):

@@ -55,11 +55,10 @@ def _hand_over(change: Change, new: Index) -> str:
     manifest = change.manifest
     if not is_autoscaled(manifest, new):
         return "keep `replicas`, as no autoscaler here sets the count"
-    first = "with the autoscaler applied and `replicas` still in place, "
     if manifest.kind != "Deployment":
-        return f"{first}give the live count to another field manager; then remove the field"
+        return "first give the live count to another field manager; then remove the field"
     namespace = f" -n {manifest.namespace}" if manifest.namespace else ""
-    return f"{first}run `rngen handover {manifest.name}{namespace} --apply`; then remove the field"
+    return f"first run `rngen handover {manifest.name}{namespace} --apply`; then remove the field"
 
 
 def immutable_edits(change: Change) -> Iterator[Effect]:
@@ -69,7 +68,9 @@ def immutable_edits(change: Change) -> Iterator[Effect]:
     manifest = change.new
     for path in _immutable_paths(qualified(manifest.kind, manifest.api_version), change.old.data, manifest.data):
         if change.under(*map(str, path)):
-            message = f"the API server will refuse {manifest}, because `{'.'.join(map(str, path))}` cannot change so"
+            message = (
+                f"the API server will refuse {manifest}, because `{'.'.join(map(str, path))}` cannot change in this way"
+            )
             advice = "give the object a new name, or delete it before this is applied"
             yield Effect(manifest, Severity.ERROR, message, advice, Harm.REFUSED, path)
 
@@ -78,9 +79,10 @@ def _immutable_paths(kind: str, old: Any, new: Any) -> Iterator[DataPath]:
     frozen = _FROZEN_BY_IMMUTABLE if kind in ("ConfigMap", "Secret") and old.get("immutable") else ""
     for written in f"{_IMMUTABLE.get(kind, '')} {frozen}".split():
         yield tuple(written.split("."))
-    if kind == "Service" and dig(new, "spec", "clusterIP") and dig(old, "spec", "type") != "ExternalName":
+    if kind == "Service" and "ExternalName" not in (dig(old, "spec", "type"), dig(new, "spec", "type")):
         # An address that the old manifest left open may be the one that the new one pins.
-        if dig(old, "spec", "clusterIP") or new["spec"]["clusterIP"] == "None":
+        was, now = dig(old, "spec", "clusterIP"), dig(new, "spec", "clusterIP")
+        if now and (was or now == "None"):
             yield "spec", "clusterIP"
     if kind == "PersistentVolumeClaim":
         path = ("spec", "resources", "requests", "storage")

@@ -4,7 +4,7 @@ import os
 from collections import defaultdict
 from pathlib import Path
 
-from rngen.adopt.review.comparison import Comparison, Side, compare, is_refusal
+from rngen.adopt.review.comparison import Comparison, Side, compare, is_schema_fault
 from rngen.diagnostics.finding import InputError, Severity
 from rngen.kube.index import Index
 from rngen.kube.manifest import FileOrigin, Manifest
@@ -20,7 +20,7 @@ class Tree:
         self._path = path or ""
         self._sets = load([path], options) if path else []
         errors = [found for loaded in self._sets for found in loaded.findings if found.severity is Severity.ERROR]
-        if fatal := [finding for finding in errors if not is_refusal(finding.rule)]:
+        if fatal := [finding for finding in errors if not is_schema_fault(finding)]:
             raise InputError(*dict.fromkeys(fatal))
 
     @property
@@ -29,8 +29,9 @@ class Tree:
 
     @property
     def is_one_environment(self) -> bool:
-        """False for several profiles, and for manifests that define an object twice, as dev/ and pro/ may."""
-        return len(self._sets) < 2 and all(all(map(s.index.is_first, s.index.manifests)) for s in self._sets)
+        """False for several profiles, and for directories that define the same object, as dev/ and pro/ may."""
+        is_distinct = all(loaded.index.is_first(m) for loaded in self._sets for m in loaded.index.manifests)
+        return len(self._sets) < 2 and (is_distinct or len(self.environments()) < 2)
 
     def whole(self) -> Side:
         return _side(self._sets[0]) if self._sets else _NOTHING
