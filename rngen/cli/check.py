@@ -13,7 +13,7 @@ from rngen.diagnostics.formats import FORMATS, Report
 from rngen.diagnostics.text import tally
 from rngen.diagnostics.wording import counted, listed
 from rngen.load import ObjectSet, Options, load
-from rngen.rules.engine import Verdict, judge
+from rngen.rules.engine import Verdict, for_report, judge
 from rngen.rules.pages import describe
 from rngen.rules.registry import Unjudged
 
@@ -69,7 +69,7 @@ def _judge_all(sets: Sequence[ObjectSet]) -> Verdict:
         else finding
         for finding, names in found_in.items()
     ]
-    return Verdict(sorted(findings, key=lambda finding: finding.location[:3]), list(dict.fromkeys(unjudged)))
+    return Verdict(for_report(findings), list(dict.fromkeys(unjudged)))
 
 
 def _nothing_to_check(paths: Sequence[str]) -> Finding:

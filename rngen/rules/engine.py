@@ -21,16 +21,27 @@ class Verdict(NamedTuple):
 
 def judge(index: Index, live: Sequence[object] = ()) -> Verdict:
     """What the rules find, less what is waived. `live` are further subjects, for the rules declared on their types."""
-    waivers, problems, unjudged = Waivers(index), [], []
+    waivers, problems, unjudged, private = Waivers(index), [], [], []
     for rule, outcome in outcomes(index, live):
         if isinstance(outcome, Unjudged):
             unjudged.append(outcome)
             waivers.leave_undecided(rule)
         elif not waivers.waives(rule, outcome) and not is_echo(outcome):
             problems.append((rule, outcome))
+        elif outcome.is_private:
+            private.append(outcome.finding(rule.name, rule.severity, index.profile))
     problems += waivers.problems()
     findings = [problem.finding(rule.name, rule.severity, index.profile) for rule, problem in problems]
-    return Verdict(sorted(findings, key=lambda finding: finding.location[:3]), sorted(set(unjudged)))
+    return Verdict(for_report(findings, private), sorted(set(unjudged)))
+
+
+def for_report(findings: Sequence[Finding], unreported: Sequence[Finding] = ()) -> list[Finding]:
+    """In the order of their lines. A line that one finding does not show, for its credential, no other shows."""
+    hidden = {finding.location[:2] for finding in (*findings, *unreported) if not finding.location.excerpt}
+    return [
+        finding._replace(location=finding.location._replace(excerpt=())) if finding.location[:2] in hidden else finding
+        for finding in sorted(findings, key=lambda finding: finding.location[:3])
+    ]
 
 
 def outcomes(index: Index, live: Sequence[object] = ()) -> Iterator[tuple[Rule, Problem | Unjudged]]:

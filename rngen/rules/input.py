@@ -1,4 +1,4 @@
-"""Input that cannot be read."""
+"""Input and files."""
 
 from functools import partial
 

@@ -38,11 +38,17 @@ def describe(name: str) -> tuple[str, str] | None:
 
 
 def by_topic() -> dict[str, list[Rule]]:
-    """The rules in alphabetical order, under the first line of their module's docstring."""
+    """The rules under the first line of their module's docstring: first those on objects, last those on live state."""
+
+    def order(rule: Rule) -> tuple[bool, bool, str, str, str]:
+        is_live = not rule.module.startswith(f"{__package__}.")
+        return is_live, rule.module not in with_checks, rule.module.rpartition(".")[0], rule.module, rule.name
+
+    with_checks = {rule.module for rule in RULES.values() if rule.check}
     topics = defaultdict(list)
-    for _, rule in sorted(RULES.items()):
+    for rule in sorted(RULES.values(), key=order):
         topics[(sys.modules[rule.module].__doc__ or "").partition("\n")[0].rstrip(".")].append(rule)
-    return dict(sorted(topics.items(), key=lambda topic: topic[0].casefold()))
+    return topics
 
 
 def listing() -> str:
@@ -61,7 +67,7 @@ def explanation(rule: Rule) -> str:
     parts += [f"{label}:\n{indent(example, '    ')}" for label, example in examples.items()]
     if examples:
         parts.append(_wrapped(_HOW_TO_READ))
-    if rule.check:
+    if rule.is_waivable:
         waivers = f"in a profile:   allow: {{{rule.name}: REASON}}\nas annotation:  allow.rngen/{rule.name}: REASON"
         parts.append(f"To waive it:\n{indent(waivers, '    ')}")
     return "\n\n".join(parts) + "\n"

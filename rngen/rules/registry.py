@@ -49,6 +49,11 @@ class Rule(NamedTuple):
     check: Check[Any] | None = None
     """None where the findings are made elsewhere, such as by the YAML reader."""
 
+    @property
+    def is_waivable(self) -> bool:
+        """Input that cannot be read has to be corrected, and what is wrong with a live cluster is no setting."""
+        return self.check is not None and self.module.startswith(f"{__package__}.")
+
 
 RULES: dict[str, Rule] = {}
 

@@ -1,6 +1,5 @@
 """Autoscalers and their targets."""
 
-
 from rngen.diagnostics.finding import Severity
 from rngen.kube.autoscalers import Autoscaler
 from rngen.kube.index import Index

@@ -73,7 +73,7 @@ class Waivers:
             self._by_rule[waiver.rule][scope].append(waiver)
 
     def waives(self, rule: Rule, problem: Problem) -> bool:
-        if not (by_scope := self._by_rule.get(rule.name)):
+        if not (by_scope := self._by_rule.get(rule.name)) or not rule.is_waivable:
             return False
         found = [waiver for scope in self._scopes(problem.manifest) for waiver in by_scope.get(scope, ())]
         self._used.update(found)
@@ -145,11 +145,11 @@ def _companions(index: Index) -> dict[Manifest, list[Manifest]]:
 def _fault(waiver: Waiver) -> tuple[str, str] | None:
     """A message and its fix."""
     if waiver.rule not in RULES:
-        meant = closest(waiver.rule, (name for name, rule in RULES.items() if rule.check))
+        meant = closest(waiver.rule, (name for name, rule in RULES.items() if rule.is_waivable))
         fix = f"did you mean `{meant}`?" if meant else "`rngen explain` lists the rules"
-        return f"there is no rule `{waiver.rule}`", fix
-    if not RULES[waiver.rule].check:
-        return f"`{waiver.rule}` cannot be waived", "remove the waiver, and correct the input"
+        return f"there is no rule `{waiver.rule}` to waive", fix
+    if not RULES[waiver.rule].is_waivable:
+        return f"`{waiver.rule}` cannot be waived", "remove the waiver, and correct the fault"
     if not waiver.reason.strip():
         return f"the waiver of `{waiver.rule}` gives no reason", "say why the rule does not apply here"
     return None

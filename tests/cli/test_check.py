@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from jsonschema import validate
 
-from tests.rules.examples import objects, text_of
+from tests.rules.examples import objects, rules_in, text_of
 from tests.support import PROJECT, shared
 
 WARNING = "container: {lifecycle: null}"
@@ -93,6 +93,18 @@ def test_a_shared_layers_fault_is_reported_once_and_names_its_environments(rngen
     assert in_two["message"] == everywhere["message"] + " (in profiles/dev.yaml and profiles/pre.yaml)"
 
 
+@pytest.mark.parametrize("archetype", ["stateless-web", "node-api", "static-nginx", "io-worker", "cron-shaped"])
+def test_an_archetype_draws_nothing(archetype):
+    queue = "{triggers: {jobs: {type: redis, metadata: {address: 'redis:6379', listName: jobs}}}}"
+    scaling = queue if archetype == "io-worker" else "{}"
+    assert rules_in(f"workload: {{archetype: {archetype}, autoscaling: {scaling}}}") == []
+
+
+def test_a_kind_without_a_schema_is_listed_as_not_judged(rngen):
+    unjudged = report(rngen, "-", input=text_of("Certificate: {apiVersion: cert-manager.io/v1}"))["unjudged"]
+    assert unjudged == [{"subject": "Certificate `shop`", "reason": "rngen has no schema for the kind"}]
+
+
 def test_the_sample_profiles_pass_strictly(rngen):
     assert rngen("check", PROJECT / "profiles", "--strict").exit_code == 0
 
@@ -124,6 +136,21 @@ def test_a_dump_reports_each_fault_once(rngen, applied, expected, left_out):
     items = [item for item in dump_of_a_cluster(applied) if item["kind"] != left_out]
     findings = report(rngen, "-", input=json.dumps({"apiVersion": "v1", "kind": "List", "items": items}))["findings"]
     assert sorted(finding["rule"] for finding in findings) == ["no-prestop", *expected]
+
+
+@pytest.mark.parametrize("annotations", ["{}", "{allow.rngen/literal-credential: Known.}"])
+def test_no_finding_shows_a_line_that_holds_a_credential(rngen, annotations):
+    text = f"""
+apiVersion: keda.sh/v1alpha1
+kind: ScaledObject
+metadata: {{name: shop, annotations: {annotations}}}
+spec:
+  scaleTargetRef: {{name: shop}}
+  triggers: [{{type: rabbitmq, metadata: {{host: "amqp://shop:hunter22@mq"}}}}]
+"""
+    result = rngen("check", "-", input=text)
+    assert "has no `queueName`" in result.stdout
+    assert "hunter22" not in result.output
 
 
 def test_a_missing_path_could_not_run(rngen):
