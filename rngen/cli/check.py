@@ -12,6 +12,7 @@ from rngen.diagnostics.finding import Finding, InputError, Location, Severity, e
 from rngen.diagnostics.formats import FORMATS, Report
 from rngen.diagnostics.text import tally
 from rngen.diagnostics.wording import counted, listed
+from rngen.kube.validation import has_schema
 from rngen.load import ObjectSet, Options, load
 from rngen.rules.engine import Verdict, for_report, judge
 from rngen.rules.pages import describe
@@ -61,7 +62,7 @@ def _judge_all(sets: Sequence[ObjectSet]) -> Verdict:
         for finding in dict.fromkeys([*loaded.findings, *verdict.findings]):
             found_in[finding] += [loaded.name] if loaded.index.profile else []
         unjudged += verdict.unjudged
-        unjudged += [Unjudged(name, "neither a manifest nor a profile") for name in loaded.skipped]
+        unjudged += _unread(loaded)
     profiles = sum(loaded.index.profile is not None for loaded in sets)
     findings = [
         finding._replace(message=f"{finding.message} (in {listed(names, most=3)})")
@@ -70,6 +71,14 @@ def _judge_all(sets: Sequence[ObjectSet]) -> Verdict:
         for finding, names in found_in.items()
     ]
     return Verdict(for_report(findings), list(dict.fromkeys(unjudged)))
+
+
+def _unread(loaded: ObjectSet) -> list[Unjudged]:
+    kinds = sorted({manifest.kind for manifest in loaded.index.manifests if not has_schema(manifest)})
+    return [
+        *(Unjudged(kind, "rngen has no full schema for the kind") for kind in kinds),
+        *(Unjudged(name, "neither a manifest nor a profile") for name in loaded.skipped),
+    ]
 
 
 def _nothing_to_check(paths: Sequence[str]) -> Finding:

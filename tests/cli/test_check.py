@@ -102,7 +102,7 @@ def test_an_archetype_draws_nothing(archetype):
 
 def test_a_kind_without_a_schema_is_listed_as_not_judged(rngen):
     unjudged = report(rngen, "-", input=text_of("Certificate: {apiVersion: cert-manager.io/v1}"))["unjudged"]
-    assert unjudged == [{"subject": "Certificate `shop`", "reason": "rngen has no schema for the kind"}]
+    assert unjudged == [{"subject": "Certificate", "reason": "rngen has no full schema for the kind"}]
 
 
 def test_the_sample_profiles_pass_strictly(rngen):
