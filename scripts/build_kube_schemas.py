@@ -17,6 +17,7 @@ import json
 import re
 import sys
 from collections import defaultdict
+from copy import deepcopy
 from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
@@ -25,12 +26,14 @@ import yaml
 
 from rngen.diagnostics.paths import Json
 from rngen.kube.quantities import QUANTITY_PATTERN
-from rngen.kube.schemas import BUNDLE, reachable, reference
+from rngen.kube.schemas import BUNDLE, reachable, reference, referred
 from rngen.kube.versions import NEWEST, OLDEST
 
 TABLES = Path(__file__).with_name("kube_schemas")
 DEFINITIONS = "kubernetes_validate/kubernetes-json-schema/v1.{}.0-local/_definitions.json"
 INT32, INT64 = 2**31, 2**63
+NOT_EMPTY = {"type": "string", "minLength": 1}
+NAMES = ("DnsLabel", "DnsName", "EnvName", "HeaderName", "SubPath")
 RENAMED = {"api.resource.Quantity": "format.Quantity", "util.intstr.IntOrString": "format.IntOrString"}
 NAME_FORMATS = {
     "DnsName": "Deployment ReplicaSet DaemonSet Job Pod ConfigMap Secret ServiceAccount PersistentVolumeClaim Ingress "
@@ -61,6 +64,9 @@ def build(wheel: Path) -> Json:
                 api_version = f"{served['group']}/{served['version']}".removeprefix("/")
                 kinds[served["kind"]][api_version] = [name, min(versions), max(versions)]
                 require_name(definitions[name], NAME_FORMAT_OF.get(served["kind"]))
+    # A Rollout that borrows a Deployment's template has one with no containers.
+    definitions["argoproj.v1alpha1.PodSpec"] = pod = deepcopy(definitions["core.v1.PodSpec"])
+    del pod["required"], pod["properties"]["containers"]["minItems"]
     envelope = {"apiVersion": "string", "kind": "string", "metadata": "meta.v1.ObjectMeta"}
     for name, fields in table("kinds").items():
         own = {key: shape for key, shape in fields.items() if key != "apiVersions"}
@@ -165,15 +171,24 @@ def constrain(definition: Json, fields: Json) -> None:
     stricter, optional = expand(fields), [key[:-1] for key in fields if key.endswith("?")]
     required = {*definition.pop("required", ()), *stricter.get("required", ())}.difference(optional)
     definition |= {"required": sorted(required)} if required else {}
-    for name, field in stricter["properties"].items():
+    for name, field in stricter.get("properties", {}).items():
         if "enum" in field and name not in required:
             field["enum"].append("")  # to Go, the same as leaving it out
         versions = {key: value for key, value in definition["properties"][name].items() if key.startswith("x-")}
         definition["properties"][name] = field | versions
+    texts = [name for name in sorted(required) if is_text(definition["properties"][name])]
+    definition |= {"allOf": [{"properties": dict.fromkeys(texts, NOT_EMPTY)}]} if texts else {}
+
+
+def is_text(field: Json) -> bool:
+    return field == {"type": "string"} or (referred(field).startswith("format.") and field["$ref"].endswith(NAMES))
 
 
 def require_name(definition: Json, name_format: str | None) -> None:
-    named: Json = {"if": {"required": ["generateName"]}, "else": {"required": ["name"]}}
+    named: Json = {
+        "if": {"required": ["generateName"]},
+        "else": {"required": ["name"], "properties": {"name": NOT_EMPTY}},
+    }
     named |= {"properties": {"name": expand(name_format)}} if name_format else {}
     definition["allOf"] = [{"properties": {"metadata": named}}]
 

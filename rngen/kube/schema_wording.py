@@ -93,6 +93,8 @@ def _invalid(manifest: Manifest, fault: Fault, version: int | None, is_private: 
     if fault.keyword == "maxLength":
         message = f"{subject} has {len(value)} characters, and Kubernetes allows {schema['maxLength']}"
         advice = f"shorten it by {len(value) - schema['maxLength']}"
+    elif fault.keyword == "minLength":
+        message, advice = f"{subject} is empty", "give it a value"
     elif fault.keyword == "minItems":
         message, advice = f"{subject} is an empty list", "add an item, or remove the field where it is optional"
     else:

@@ -1,4 +1,5 @@
 # What the API server enforces and its OpenAPI definitions leave out. build_kube_schemas.py explains the notation.
+# In each definition that is listed, a required text must not be empty either.
 meta.v1.ObjectMeta:
   namespace: DnsLabel
   labels: &labels {<LabelKey>: LabelValue}
@@ -6,6 +7,7 @@ meta.v1.ObjectMeta:
 meta.v1.LabelSelector: {matchLabels: *labels}
 meta.v1.LabelSelectorRequirement: {key: LabelKey, operator: In|NotIn|Exists|DoesNotExist}
 
+core.v1.PodTemplateSpec: {spec!: core.v1.PodSpec}
 core.v1.PodSpec:
   containers: [core.v1.Container, at least one]
   restartPolicy: Always|OnFailure|Never
@@ -25,6 +27,7 @@ core.v1.Container:
   restartPolicy: Always|OnFailure|Never
 core.v1.ContainerPort: {name: PortName, containerPort: Port, hostPort: 0..65535, protocol: &protocol TCP|UDP|SCTP}
 core.v1.EnvVar: {name: EnvName}
+core.v1.ObjectFieldSelector: {}
 core.v1.ConfigMapKeySelector: &key-selector {name!: DnsName, key: DataKey}
 core.v1.SecretKeySelector: *key-selector
 core.v1.ConfigMapEnvSource: {name!: DnsName}
@@ -54,12 +57,14 @@ core.v1.Volume: {name: DnsLabel}
 core.v1.VolumeMount: {subPath: SubPath, subPathExpr: SubPath, mountPropagation: None|HostToContainer|Bidirectional}
 core.v1.ConfigMapVolumeSource: {name!: string, defaultMode: FileMode}
 core.v1.SecretVolumeSource: {secretName!: string, defaultMode: FileMode}
+core.v1.PersistentVolumeClaimVolumeSource: {}
 core.v1.ProjectedVolumeSource: {defaultMode: FileMode}
 core.v1.KeyToPath: {path: SubPath, mode: FileMode}
 core.v1.EmptyDirVolumeSource: {sizeLimit: Bytes}
 core.v1.Toleration: {effect: NoSchedule|PreferNoSchedule|NoExecute, operator: Equal|Exists|Lt|Gt}
 core.v1.NodeSelectorRequirement: {operator: In|NotIn|Exists|DoesNotExist|Gt|Lt}
 core.v1.PreferredSchedulingTerm: {weight: 1..100, "preference?": core.v1.NodeSelectorTerm}
+core.v1.PodAffinityTerm: {}
 core.v1.WeightedPodAffinityTerm: {weight: 1..100}
 core.v1.TopologySpreadConstraint:
   maxSkew: 1..
@@ -118,6 +123,8 @@ autoscaling.v1.HorizontalPodAutoscaler: {spec!: autoscaling.v1.HorizontalPodAuto
 autoscaling.v2.HorizontalPodAutoscaler: {spec!: autoscaling.v2.HorizontalPodAutoscalerSpec}
 autoscaling.v1.HorizontalPodAutoscalerSpec: {minReplicas: 0.., maxReplicas: 1.., targetCPUUtilizationPercentage: 1..}
 autoscaling.v2.HorizontalPodAutoscalerSpec: {minReplicas: 0.., maxReplicas: 1..}
+autoscaling.v1.CrossVersionObjectReference: {}
+autoscaling.v2.CrossVersionObjectReference: {}
 autoscaling.v2.MetricSpec: {type: Resource|ContainerResource|Pods|Object|External}
 autoscaling.v2.MetricTarget: {type: Utilization|AverageValue|Value, averageUtilization: 1..}
 autoscaling.v2.ContainerResourceMetricSource: {name: ResourceName, container: DnsLabel}
@@ -130,6 +137,7 @@ autoscaling.v2.HPAScalingPolicy: {type: Pods|Percent, value: 1.., periodSeconds:
 
 networking.v1.IngressRule: {host: Host}
 networking.v1.HTTPIngressPath: {pathType: Exact|Prefix|ImplementationSpecific}
+networking.v1.IngressServiceBackend: {}
 networking.v1.ServiceBackendPort: {name: PortName, number: 0..65535}
 networking.v1.NetworkPolicySpec: {policyTypes: [Ingress|Egress]}
 networking.v1.NetworkPolicyPort: {port: PortOrName, endPort: Port, protocol: *protocol}

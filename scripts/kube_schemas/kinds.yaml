@@ -54,7 +54,7 @@ argoproj.v1alpha1.Rollout:
     progressDeadlineSeconds: 0..
     revisionHistoryLimit: 0..
     selector: meta.v1.LabelSelector
-    template: core.v1.PodTemplateSpec
+    template: {metadata: meta.v1.ObjectMeta, spec: argoproj.v1alpha1.PodSpec}
     workloadRef: {apiVersion: string, kind: string, name: string, scaleDown: string}
     strategy:
       canary:

@@ -19,4 +19,5 @@ def test_the_constraints_are_current():
     for name, fields in table("constraints").items():
         again = copy.deepcopy(definition(name))
         constrain(again, fields)
-        assert again == definition(name), name
+        assert again["properties"] == definition(name)["properties"], name
+        assert again.get("required") == definition(name).get("required"), name

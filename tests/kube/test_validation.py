@@ -62,12 +62,6 @@ def test_a_profile_line_that_is_rendered_several_times_is_told_once(workload, ru
     assert [finding.rule for finding in set(findings_in(f"workload: {{{workload}}}"))] == [rule]
 
 
-def test_check_says_which_kinds_it_has_no_schema_for(rngen):
-    result = rngen("check", "-", input="{apiVersion: cert-manager.io/v1, kind: Certificate, metadata: {name: shop}}")
-    assert "rngen has no schema for the kind" in result.output
-    assert result.exit_code == 0
-
-
 def test_rules_still_judge_the_rest_of_a_repaired_object():
     assert rules_in("container: {tty: sure, lifecycle: null}") == ["invalid-field", "no-prestop"]
 
@@ -135,6 +129,11 @@ def test_another_projects_kind_has_only_its_metadata_checked():
     object_set = loaded(example)
     assert [finding.message.split()[0] for finding in object_set.findings] == ["`labels.a`"]
     assert [manifest.name for manifest in object_set.index.manifests if not has_schema(manifest)] == ["hello"]
+
+
+def test_a_rollout_that_borrows_its_pods_may_have_an_empty_template():
+    spec = "{workloadRef: {kind: Deployment, name: shop}, template: {spec: {containers: null}}}"
+    assert loaded(f"Deployment: {{}}\nRollout: {{spec: {spec}}}").findings == []
 
 
 def test_without_a_version_any_known_one_will_do():

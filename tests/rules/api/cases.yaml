@@ -20,12 +20,17 @@ rejected:
     - pod: {dnsConfig: {options: [{value: "2"}]}}
     - Deployment: {spec: {selector: null}}
     - Deployment: {spec: null}
+    - Deployment: {spec: {template: {spec: null}}}
     - HorizontalPodAutoscaler: {spec: {maxReplicas: null}}
     - ScaledObject: {spec: {fallback: {replicas: 3}}}
     - TriggerAuthentication: {spec: {secretTargetRef: [{name: a, key: b}]}}
     - ServiceMonitor: {apiVersion: monitoring.coreos.com/v1, spec: {endpoints: [{port: http}]}}
   invalid-field:
     - container: {name: Shop}
+    - container: {name: ""}
+    - container: {envFrom: [{secretRef: {name: ""}}]}
+    - pod: {volumes: [{name: a, persistentVolumeClaim: {claimName: ""}}]}
+    - ConfigMap: {metadata: {name: ""}}
     - container: {imagePullPolicy: always}
     - container: {args: [--port, 8080]}
     - container: {env: [{name: "A=B", value: c}]}
