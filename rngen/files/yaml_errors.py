@@ -12,6 +12,7 @@ from rngen.files.limits import MAX_NESTING
 _CAUSES_IN_LINE = (
     (r"^ *\t", "this line is indented with a tab", "indent with spaces; YAML allows no tabs there"),
     (r"^ *[\xa0\u2000-\u200b\u3000]", "this line is indented with a non-breaking space", "retype its indentation"),
+    (r"[:-]\xa0", "this line has a non-breaking space where YAML needs a plain one", "retype the space"),
     (r"^(<{7}|={7}|>{7})", "the file has a merge conflict", "resolve the conflict and remove its markers"),
     (r"^\s*```", "this line is a Markdown code fence", "remove it"),
     (r"\{\{", "this is a template, not YAML", "render it first (`helm template`), or quote text that holds `{{`"),

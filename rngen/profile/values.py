@@ -1,6 +1,7 @@
 """Single values of a profile, from what the author typed. Each function is a pydantic validator."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from typing import Any
 
@@ -96,8 +97,9 @@ def _known_key(name: str, known: Iterable[str], what: str) -> str:
 
 def name(value: Any) -> str:
     if not _NAME.fullmatch(written := text(value)):
-        example = re.sub(r"[^a-z0-9]+", "-", written.lower())[:63].strip("-") or "my-service"
-        fix = f"use up to 200 lower-case letters, digits and `-`, such as `{example}`"
+        unaccented = unicodedata.normalize("NFKD", written).encode("ascii", "ignore").decode()
+        example = re.sub(r"[^a-z0-9]+", "-", unaccented.lower())[:63].strip("-") or "my-service"
+        fix = f"use a short name of lower-case letters, digits and `-`, such as `{example}`"
         raise BadValueError(f"{described(value)} is not a valid name", fix)
     return written
 

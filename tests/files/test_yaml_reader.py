@@ -63,6 +63,7 @@ def test_a_duplicate_key_shows_both():
     [
         ("a:\n\tb: 1", 2, "tab"),
         ("a:\n  b: 1\n\xa0\xa0c: 1\n  d: 1", 3, "non-breaking space"),
+        ("a:\xa01\nb: 2", 1, "non-breaking space"),
         ("a: 1\n<<<<<<< HEAD\nb: 2\n", 2, "merge conflict"),
         ("a: {{ .Values.a }}", 1, "helm template"),
         ("a: 1\nb: 'open\nc: 2\n", 2, "close the quote"),

@@ -1,6 +1,6 @@
 """A workload: its pods, and the objects around them."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import AfterValidator
 from typing_extensions import TypedDict
@@ -28,7 +28,6 @@ from rngen.profile.models.types import (
     Switch,
     Text,
     TextMap,
-    kubernetes,
     scalar_is,
     with_fields_of,
 )
@@ -52,6 +51,11 @@ class DisruptionBudget(Companion, total=False):
 
 @with_fields_of("core.v1.ServiceAccount", apiVersion=None, kind=None, metadata=None)
 class ServiceAccount(Companion, total=False):
+    pass
+
+
+@with_fields_of("core.v1.Volume", mountPath="volumeMounts")
+class Volume(TypedDict, total=False):
     pass
 
 
@@ -106,7 +110,7 @@ class WorkloadFields(ContainerFields, total=False):
     """Containers that run to their end before the others start, in order."""
     containerDefaults: ContainerBasics
     """Settings under those of every container, main and other."""
-    volumes: Named[Annotated[dict[str, Any], kubernetes("core.v1.Volume")]]
+    volumes: Named[Volume]
     """Kubernetes volumes. Mount them with `volumeMounts`."""
     configFiles: dict[str, Annotated[ConfigFile, scalar_is("content", "string")]]
     """Files by their path in the main container. They live in a ConfigMap, and a change rolls the pods."""
