@@ -1,6 +1,7 @@
 """Prints the tables of docs/performance.md: `python -m bench [helm|startup|commands|simulation]...`."""
 
 import argparse
+import compileall
 import shutil
 import sys
 import tempfile
@@ -137,6 +138,7 @@ def main() -> None:
     arguments = parser.parse_args()
     if unknown := set(arguments.tables) - TABLES.keys():
         parser.error(f"no such table: {', '.join(unknown)}")
+    compileall.compile_dir(BENCH.parent / "rngen", quiet=1)  # as pip does, except for an editable install
     with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
         for name in arguments.tables or TABLES:
             for number, row in enumerate(TABLES[name](arguments.runs)):

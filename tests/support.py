@@ -17,6 +17,12 @@ def program(name):
     return shutil.which(name, path=SEARCH_PATH) or pytest.skip(f"{name} is in neither .tools/bin nor PATH")
 
 
+def downloaded(name):
+    """A third-party file that `.ci/run` fetches. The test skips without it."""
+    path = PROJECT / ".tools/share" / name
+    return path if path.exists() else pytest.skip(f"{name} is not in .tools/share")
+
+
 def shared(name):
     """A folder of third-party or sample data, which is kept outside the project. The test skips without it."""
     path = Path(os.environ.get("RNGEN_TEST_DATA", PROJECT.parent / "shared")) / name

@@ -14,7 +14,7 @@ from rngen.diagnostics.wording import counted, suggest
 from rngen.files.reading import STDIN, read_source
 from rngen.load import ObjectSet, Options, load_profile
 from rngen.render.output import Update, plan_update
-from rngen.rules.engine import judge
+from rngen.rules.engine import for_report, judge
 
 
 @click.command(
@@ -98,7 +98,7 @@ def command(
 def _stop_on_errors(sets: list[ObjectSet], output: Path | None) -> None:
     by_profile = [_findings(loaded) for loaded in sets]
     findings = list(dict.fromkeys(finding for group in by_profile for finding in group))
-    print_findings(sorted(findings, key=lambda finding: finding.location[:3]))
+    print_findings(for_report(findings))
     if failed := sum(map(has_errors, by_profile)):
         where = f" in {failed} of {counted(len(sets), 'profile')}" if len(sets) > 1 else ""
         outcome = f"Nothing was written to {output}/." if output else "Nothing was rendered."

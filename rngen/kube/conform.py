@@ -51,10 +51,10 @@ def _compiled(schema: Json) -> Conformer:
             return _int_or_text
         case "array":
             item = _compiled(schema["items"])
-            return lambda value: list(map(item, value)) if type(value) is list else _untyped(value)
+            return lambda value: list(map(item, value)) if type(value) is list else untyped(value)
         case "object":
             return _Fields(schema).conform
-    return _untyped
+    return untyped
 
 
 class _Fields(dict[str, Conformer]):
@@ -68,25 +68,26 @@ class _Fields(dict[str, Conformer]):
         return self.setdefault(key, _compiled(self._declared[key])) if key in self._declared else self._other
 
     def conform(self, value: Any) -> Any:
-        return {key: self[key](item) for key, item in value.items()} if isinstance(value, dict) else _untyped(value)
+        return {key: self[key](item) for key, item in value.items()} if isinstance(value, dict) else untyped(value)
 
 
-def _untyped(value: Any) -> Any:
+def untyped(value: Any) -> Any:
+    """A value that no schema describes, as kubectl would read it."""
     if isinstance(value, dict):
-        return {key: _untyped(item) for key, item in value.items()}
+        return {key: untyped(item) for key, item in value.items()}
     if isinstance(value, list):
-        return [_untyped(item) for item in value]
+        return [untyped(item) for item in value]
     return value.value if isinstance(value, Unquoted) else value
 
 
 def _text(value: Any) -> Any:
     if type(value) is str:
         return value
-    return spelled(value) if isinstance(value, str | int | float) else _untyped(value)
+    return spelled(value) if isinstance(value, str | int | float) else untyped(value)
 
 
 def _int_or_text(value: Any) -> Any:
-    return plain if type(plain := _untyped(value)) in (int, float) else _text(value)
+    return plain if type(plain := untyped(value)) in (int, float) else _text(value)
 
 
 def _quantity(value: Any) -> Any:

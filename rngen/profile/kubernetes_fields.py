@@ -5,7 +5,6 @@ from functools import cache
 from typing import Any
 
 from rngen.diagnostics.paths import Json
-from rngen.files.scalars import Unquoted
 from rngen.kube.conform import conform, definitions_for
 
 
@@ -27,12 +26,3 @@ def pick(section: Mapping[str, Any], definition: str, but: tuple[str, ...] = ())
     """The fields of a profile's section that belong to a Kubernetes type."""
     fields = fields_of(definition)
     return {key: value for key, value in section.items() if key in fields and key not in but}
-
-
-def untyped(value: Any) -> Any:
-    """A value that no schema describes, as kubectl would read it."""
-    if isinstance(value, dict):
-        return {key: untyped(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [untyped(item) for item in value]
-    return value.value if isinstance(value, Unquoted) else value

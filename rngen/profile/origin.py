@@ -132,7 +132,9 @@ def _place_in_patches(workload: ResolvedWorkload, manifest: Manifest, path: Data
     if "patches" not in workload.values or not path:
         return None
     by_name = tuple(
-        dig(manifest.data, *path[: depth + 1], "name") or step if isinstance(step, int) else step
+        name
+        if isinstance(step, int) and isinstance(name := dig(manifest.data, *path[: depth + 1], "name"), str)
+        else step
         for depth, step in enumerate(path)
     )
     for target in (f"{manifest.kind}/{manifest.name}", manifest.kind):

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from rngen.diagnostics.paths import DataPath, Json, dig
 from rngen.kube.autoscalers import METRIC_SOURCES, TARGET_FIELDS
+from rngen.kube.conform import untyped
 from rngen.kube.keda import RESOURCE_TRIGGERS, TRANSFER_OWNERSHIP
-from rngen.profile.kubernetes_fields import untyped
 from rngen.profile.merging import merge
 from rngen.profile.paths import signals
 from rngen.render.autoscaling import SECTION, scaling_variables, uses_keda

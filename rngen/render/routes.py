@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from rngen.profile.kubernetes_fields import pick, untyped
+from rngen.kube.conform import untyped
+from rngen.profile.kubernetes_fields import pick
 from rngen.render.blueprint import Blueprint, Planned, Section
 from rngen.render.services import backend
 

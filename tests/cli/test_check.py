@@ -5,7 +5,7 @@ import pytest
 from jsonschema import validate
 
 from tests.rules.examples import objects, rules_in, text_of
-from tests.support import PROJECT, shared
+from tests.support import PROJECT
 
 WARNING = "container: {lifecycle: null}"
 ERROR = "Deployment: {spec: {replicas: 3}}"
@@ -64,7 +64,7 @@ def test_what_could_not_be_judged_is_said_in_every_format(rngen):
 @pytest.mark.parametrize("text", [text_of(""), text_of(f"{WARNING}\n{ERROR}\n{NOTE}"), "kind: A\nkind: B\n"])
 def test_sarif_is_valid(rngen, write, text):
     log = json.loads(rngen("check", write("my shop.yaml", text), "--format", "sarif").stdout)
-    validate(log, json.loads((shared("sarif") / "sarif-2.1.0.json").read_text()))
+    validate(log, json.loads(downloaded("sarif-2.1.0.json").read_text()))
     (run,) = log["runs"]
     results = [(result, result["locations"][0]["physicalLocation"]) for result in run["results"]]
     assert [
