@@ -10,6 +10,7 @@ defaults:
 workloads:
   api-reserves:
     autoscaling: {minReplicas: 4, maxReplicas: 30, cpu: 65}
+    monitoring: {alerts: true, dashboard: true}
   botiga-web:
     autoscaling: {minReplicas: 3, maxReplicas: 15, cpu: 50}
   worker-notificacions:
@@ -18,6 +19,7 @@ workloads:
         mail:
           type: rabbitmq
           metadata: {queueName: notificacions, mode: QueueLength, value: 500, hostFromEnv: AMQP_URL}
+    monitoring: {alerts: true, dashboard: true}
   panell-conductors:
     autoscaling:
       schedule:

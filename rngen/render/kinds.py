@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from rngen.render import autoscaling, config_files, deployment, jobs, keda, network_policy, routes, services
 from rngen.render.blueprint import Blueprint, Planned
+from rngen.render.monitoring_alerts import plan_alerts
+from rngen.render.monitoring_dashboard import plan_dashboard
 
 
 class Kind(NamedTuple):
@@ -28,6 +30,8 @@ KINDS = (
     Kind("ingress.yaml.j2", routes.plan_ingress, "ingress"),
     Kind("httproute.yaml.j2", routes.plan_http_route, "httpRoute"),
     Kind("servicemonitor.yaml.j2", services.plan_service_monitor, "serviceMonitor"),
+    Kind("prometheusrule.yaml.j2", plan_alerts, "monitoring"),
+    Kind("dashboard.yaml.j2", plan_dashboard, "monitoring"),
     Kind("job.yaml.j2", jobs.plan_jobs, "jobs"),
     Kind("cronjob.yaml.j2", jobs.plan_cron_jobs, "cronJobs"),
 )
