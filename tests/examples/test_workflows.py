@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+from rngen.adopt.review.effect import Harm
 from tests.scaffolding import ARCHETYPES, ENVIRONMENTS, commit, objects, run, run_step, succeed
 from tests.support import PROJECT, program
 
@@ -14,6 +15,7 @@ SERVICE = Path("profiles/services/example.yaml")
 HARMS = {
     "REPLICAS_REMOVED": ("    replicas: 5\n", ""),
     "SELECTOR_CHANGE": ("", "    selector: {app: example}\n"),
+    "REFUSED": ("    service: {clusterIP: 10.96.0.5}\n", "    service: {clusterIP: 10.96.0.6}\n"),
 }
 
 
@@ -43,7 +45,7 @@ def test_the_check_step_annotates_a_fault(shop):
     assert (result.returncode, f"::error file={SERVICE}" in result.stdout) == (1, True)
 
 
-@pytest.mark.parametrize("harm", HARMS)
+@pytest.mark.parametrize("harm", [harm.name for harm in Harm])
 def test_a_harmful_pull_request_needs_its_own_label(shop, harm):
     original = SERVICE.read_text()
     for ending in HARMS[harm]:

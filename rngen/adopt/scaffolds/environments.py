@@ -20,7 +20,7 @@ from rngen.rules.engine import judge
 
 PROFILES = "profiles"
 SERVICES = Path(PROFILES, "services")
-_SCHEMA_LINE = re.compile(r"# yaml-language-server: \$schema=(\S+)")
+_SCHEMA_LINE = re.compile(r"^# *yaml-language-server: *\$schema=(\S+)", re.MULTILINE)
 
 
 def find_repository() -> Path:
@@ -73,7 +73,7 @@ class Environments:
 
     def schema_for_services(self) -> str:
         """The editor schema that the environments name, as a service's file would name it."""
-        lines = (_SCHEMA_LINE.match(profile.files[-1].document.source.text) for profile in self.profiles)
+        lines = (_SCHEMA_LINE.search(profile.files[-1].document.source.text) for profile in self.profiles)
         schema = next((line[1] for line in lines if line), "")
         return f"../{schema}" if schema and "://" not in schema and not schema.startswith("/") else schema
 

@@ -15,8 +15,11 @@ from rngen.diagnostics.validation import BadValueError
 from rngen.files.reading import decode
 from rngen.kube.quantities import milli
 from rngen.profile.workload import ResolvedWorkload
+from rngen.render.output import KUSTOMIZATION
 
 _USUAL_CPU_TARGET = 60
+_BUDGET_RULES = ("quota-exceeded", "connections-exceeded")
+"""These are mended by editing the service's maximum, so its file must be written first."""
 
 
 class Service(NamedTuple):
@@ -34,6 +37,8 @@ def plan_service(
 ) -> Service:
     """Raises InputError if a file is in the way, or if the service's own file has an error in some environment."""
     answers.name(answers.LONGEST_NAME, name)
+    if f"{name}.yaml" == KUSTOMIZATION:
+        raise BadValueError(f"Argo CD and Flux would take its {KUSTOMIZATION} for Kustomize's", "choose another name")
     environments.refuse_taken(name)
     blanks = environments.blank_workloads(name, archetype)
     template = Template(own_template) if own_template else Template.built_in("service")
@@ -45,8 +50,7 @@ def plan_service(
     sources = {p: decode(str(p), f.content) for p, f in files.items() if p.parent == services and p.suffix == ".yaml"}
     profiles = environments.with_files(sources)
     findings = environments.findings_added_by(profiles)
-    # A quota that is now too small is for its own file to mend, and no reason to lose the answers.
-    if has_errors(finding for finding in findings if Path(finding.location.file) in sources):
+    if has_errors(f for f in findings if Path(f.location.file) in sources and f.rule not in _BUDGET_RULES):
         raise InputError(*findings)
     if app:
         if name not in profiles[-1].workload_names:

@@ -10,6 +10,7 @@ from rngen.diagnostics.wording import described
 from rngen.profile.workload import ResolvedWorkload
 
 _BY_ARCHETYPE = {"node-api": "app-node", "static-nginx": "app-nginx", "io-worker": "app-worker"}
+_FIRST_UNPRIVILEGED_PORT = 1024
 _PLAIN_PATH = re.compile(r"/[A-Za-z0-9._~/-]*")
 """Means the same in Python, JavaScript and nginx.conf."""
 
@@ -20,7 +21,7 @@ def starter_files(workload: ResolvedWorkload) -> Files:
     security = (dig(values, "pod", "securityContext") or {}) | (dig(values, "securityContext") or {})
     from_profile = {
         "name": workload.name,
-        "port": dig(values, "ports", "http", "containerPort"),
+        "port": _port(workload),
         "user": security.get("runAsUser"),
         "group": security.get("runAsGroup"),
         "readiness_path": _probe_path(workload, "readiness"),
@@ -28,6 +29,14 @@ def starter_files(workload: ResolvedWorkload) -> Files:
         "drain_seconds": values.get("drainSeconds"),
     }
     return template.files(template.settings | {key: value for key, value in from_profile.items() if value is not None})
+
+
+def _port(workload: ResolvedWorkload) -> int | None:
+    port: int | None = dig(workload.values, "ports", "http", "containerPort")
+    if port and port < _FIRST_UNPRIVILEGED_PORT:
+        fix = f"use a port from {_FIRST_UNPRIVILEGED_PORT}, and `service: {{port: {port}}}` in the profile"
+        raise BadValueError(f"a starter application is not root, so it may be unable to listen on port {port}", fix)
+    return port
 
 
 def _probe_path(workload: ResolvedWorkload, probe: str) -> str | None:

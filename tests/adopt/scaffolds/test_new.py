@@ -126,6 +126,13 @@ def test_it_finds_the_repository_from_inside_it(rngen, shop, monkeypatch):
     assert (shop / "profiles/services/orders.yaml").exists()
 
 
+def test_the_editor_schema_is_found_below_a_document_marker(rngen, shop):
+    for profile in map(Path, ENVIRONMENTS):
+        profile.write_text("---\n" + profile.read_text(), encoding="utf-16", newline="\r\n")
+    succeed(rngen("new", "node-api", "orders", "--no-input"))
+    assert "$schema=../../profile.schema.json\n" in Path("profiles/services/orders.yaml").read_text()
+
+
 def test_without_a_repository_it_says_to_run_init(rngen, write):
     write(".git/HEAD", "")
     result = rngen("new", "node-api", "orders", "--no-input")
@@ -154,6 +161,8 @@ def test_it_names_an_environment_that_does_not_pick_the_service_up(rngen, shop):
         (["node-api", "orders", "--downstream", "postgres"], 2, "postgres=4"),
         (["node-api", "orders", "--bottleneck", "memory", "--memory", "512m"], 1, "512Mi"),
         (["node-api", "orders", "--app", "app", "--liveness-path", '/"'], 2, "cannot serve"),
+        (["node-api", "orders", "--app", "app", "--port", "80"], 2, "not root"),
+        (["node-api", "kustomization"], 2, "another name"),
         (["node-api", "example"], 1, "`example` already exists"),
         (["node-api", "orders", "--app", "taken"], 1, "Dockerfile already exists"),
     ],

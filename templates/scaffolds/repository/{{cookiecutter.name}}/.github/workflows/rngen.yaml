@@ -39,9 +39,11 @@ jobs:
         env:
           REPLICAS_REMOVED: ${{ contains(github.event.pull_request.labels.*.name, 'confirm:replicas-removed') }}
           SELECTOR_CHANGE: ${{ contains(github.event.pull_request.labels.*.name, 'confirm:selector-change') }}
+          REFUSED: ${{ contains(github.event.pull_request.labels.*.name, 'confirm:refused') }}
         run: |
           options=(--format markdown --fail-on harm)
           if [ "$REPLICAS_REMOVED" = true ]; then options+=(--confirm replicas-removed); fi
           if [ "$SELECTOR_CHANGE" = true ]; then options+=(--confirm selector-change); fi
+          if [ "$REFUSED" = true ]; then options+=(--confirm refused); fi
           rngen diff --rev HEAD^1 profiles "${options[@]}" | tee -a "$GITHUB_STEP_SUMMARY"
 {%- endraw %}
