@@ -7,7 +7,7 @@ import click
 
 from rngen.adopt.review.effect import Harm
 from rngen.cli.options import kube_version_option, root_option
-from rngen.cli.reporting import FIX_THE_INPUT, print_findings
+from rngen.cli.reporting import FIX_THE_INPUT, leave_to_the_system, print_findings
 from rngen.diagnostics.finding import Finding, Location, Severity, error, has_errors
 from rngen.diagnostics.text import tally
 from rngen.diagnostics.wording import counted, suggest
@@ -70,6 +70,7 @@ def command(
         raise click.UsageError("with -o, each profile needs a file name of its own, which names its directory")
     options = Options(version, root)
     sets = [load_profile(path, options, source=read_source(STDIN) if str(path) == STDIN else None) for path in paths]
+    leave_to_the_system(sets)
     _stop_on_errors(sets, output)
     known = dict.fromkeys(name for loaded in sets for name in loaded.parts)
     for name in only:

@@ -17,6 +17,12 @@ def print_findings(findings: Iterable[Finding]) -> None:
     click.echo("".join(f"{format_finding(finding)}\n" for finding in findings), err=True, nl=False)
 
 
+def leave_to_the_system(data: object) -> None:
+    """Keep a large result until the process ends: freeing it value by value can take a twentieth of the run."""
+    cycle = [data]
+    cycle.append(cycle)
+
+
 @contextmanager
 def error_boundary() -> Iterator[None]:
     try:

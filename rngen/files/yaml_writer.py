@@ -10,13 +10,14 @@ from typing import Any
 
 _BARE = re.compile(
     r"""(?!(?i:y|n|yes|no|on|off|true|false|null|nan|inf|infinity)\Z)
-    (?: (?:--?)?[A-Za-z/](?:[\w./@%+=-]|:(?=[\w/])|\ (?=[\w/]))*    # words, paths, flags, images
+    (?: (?:--?)?[A-Za-z/][\w./@%+=-]*(?:[:\ ][\w/][\w./@%+=-]*)*   # words, paths, flags, images
       | [1-9][0-9]*(?:[mkMGT%]|[KMGTPE]i)                           # quantities and percentages
     )""",
     re.VERBOSE | re.ASCII,
 )
 _NEEDS_ESCAPE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff\ud800-\udfff]")
 _LONGEST_SIMPLE_KEY = 1000
+_COLLECTIONS = (dict, list)
 
 
 @lru_cache(maxsize=4096, typed=True)
@@ -41,16 +42,16 @@ def flow(value: Any) -> str:
 
 def block(value: Any, indent: str = "") -> str:
     """A map or list in block style. The caller has already written `indent` on the first line."""
-    if not value or not isinstance(value, dict | list):
+    if not value or not isinstance(value, _COLLECTIONS):
         return flow(value)
     inner = indent + "  "
+    lines = []
     if isinstance(value, dict):
-        lines = [f"{_key(key, indent)}:{after_key(item, inner)}" for key, item in value.items()]
+        for key, item in value.items():
+            lines.append(f"{_key(key, indent)}:{after_key(item, inner)}")
     else:
-        lines = [
-            f"- {block(item, inner)}" if isinstance(item, dict | list) else f"-{after_key(item, inner)}"
-            for item in value
-        ]
+        for item in value:
+            lines.append(f"- {block(item, inner)}" if isinstance(item, _COLLECTIONS) else f"-{after_key(item, inner)}")
     return f"\n{indent}".join(lines)
 
 
@@ -60,8 +61,7 @@ def after_key(value: Any, indent: str) -> str:
         if "\n" in value and _fits_literal_block(value):
             lines = (f"\n{indent}{line}" if line else "\n" for line in value.removesuffix("\n").split("\n"))
             return (" |" if value.endswith("\n") else " |-") + "".join(lines)
-        return f" {scalar(value)}"
-    if isinstance(value, dict | list):
+    elif isinstance(value, _COLLECTIONS):
         return f"\n{indent}{block(value, indent)}" if value else f" {flow(value)}"
     return f" {scalar(value)}"
 
@@ -70,6 +70,7 @@ def dump(value: Any) -> str:
     return block(value) + "\n"
 
 
+@lru_cache(maxsize=4096)
 def _key(key: str, indent: str) -> str:
     text = scalar(key)
     return text if len(text) <= _LONGEST_SIMPLE_KEY else f"? {text}\n{indent}"

@@ -131,12 +131,10 @@ def _resolved(profile: Profile, name: str) -> ResolvedWorkload:
 def _place_in_patches(workload: ResolvedWorkload, manifest: Manifest, path: DataPath) -> Place | None:
     if "patches" not in workload.values or not path:
         return None
-    by_name = tuple(
-        name
-        if isinstance(step, int) and isinstance(name := dig(manifest.data, *path[: depth + 1], "name"), str)
-        else step
-        for depth, step in enumerate(path)
-    )
+    names = (dig(manifest.data, *path[: depth + 1], "name") for depth in range(len(path)))
+    by_name = [
+        name if type(step) is int and type(name) is str else step for step, name in zip(path, names, strict=True)
+    ]
     for target in (f"{manifest.kind}/{manifest.name}", manifest.kind):
         for layer, _ in reversed(contributions(workload.layers, ("patches", target))):
             if layer.document.node((*layer.path, "patches", target, *by_name)):

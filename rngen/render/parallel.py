@@ -12,6 +12,8 @@ from typing import BinaryIO, TypeVar
 T = TypeVar("T")
 _LEAST_SHARE = 100  # fewer items do not repay a process
 _MOST_PROCESSES = 3  # more would only wait for the caller
+_BUFFER_BYTES = 2**16
+_PIPE_BYTES = 2**20  # room to work ahead while the caller is busy
 
 
 def parallel_map(work: Callable[[str], T], names: Sequence[str]) -> Iterator[T]:
@@ -41,9 +43,13 @@ def _usable_cores() -> int:
 
 
 def _fork(children: ExitStack, pipes: ExitStack, results: Iterator[object]) -> BinaryIO:
+    import fcntl
+
     reading, writing = os.pipe()
-    stream = pipes.enter_context(os.fdopen(reading, "rb"))
-    with os.fdopen(writing, "wb") as pipe, suppress(OSError):
+    stream = pipes.enter_context(os.fdopen(reading, "rb", _BUFFER_BYTES))
+    with suppress(OSError):
+        fcntl.fcntl(writing, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
+    with os.fdopen(writing, "wb", _BUFFER_BYTES) as pipe, suppress(OSError):
         if not (child := os.fork()):
             try:
                 pipes.close()

@@ -5,7 +5,7 @@ import pytest
 from jsonschema import validate
 
 from tests.rules.examples import objects, rules_in, text_of
-from tests.support import PROJECT
+from tests.support import PROJECT, downloaded
 
 WARNING = "container: {lifecycle: null}"
 ERROR = "Deployment: {spec: {replicas: 3}}"
