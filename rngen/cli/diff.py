@@ -10,6 +10,8 @@ from rngen.adopt.review.sides import Tree, compare_trees
 from rngen.cli.options import kube_version_option, root_option
 from rngen.cli.reporting import FIX_THE_INPUT
 from rngen.diagnostics.finding import CannotRunError, InputError, Location, error
+from rngen.diagnostics.text import printable
+from rngen.diagnostics.wording import listed
 from rngen.files.reading import STDIN
 from rngen.load import Options
 
@@ -56,6 +58,8 @@ def command(
     comparisons = compare_trees(old, new)
     confirmed = set(map(Harm, confirm))
     click.echo(FORMATS[style](comparisons, confirmed), nl=False)
+    if new.skipped:
+        click.echo(printable(f"Not compared, as they hold no object to apply: {listed(new.skipped)}."), err=True)
     harms = {effect.harm for comparison in comparisons for effect in comparison.effects if effect.harm}
     if harms - confirmed if fail_on == "harm" else comparisons:
         raise click.exceptions.Exit(FIX_THE_INPUT)

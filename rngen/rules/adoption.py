@@ -33,8 +33,9 @@ _error(
 )
 _error(
     "not-importable",
-    text="""`import` found no profile that renders an object as it is, and so wrote nothing.
+    text="""`import` cannot vouch that a profile would render what the cluster runs, and so wrote nothing.
 
-    Leave the object out of the input, and keep applying it as a manifest.
+    Where a kustomization changes the manifests, import the output of `kustomize build`. Where no profile can hold an
+    object, leave it out of the input, and keep applying it as a manifest.
     """,
 )

@@ -66,6 +66,7 @@ BY_NAME = {"horizontalPodAutoscalerConfig": {"name": "api"}}
         ([deployment(), hpa()], [deployment(), scaled_object()], "which KEDA refuses while that HPA exists"),
         ([deployment(), hpa()], [deployment(), scaled_object(metadata=TAKE_OVER, advanced=BY_NAME)], "takes it over"),
         ([deployment(), scaled_object()], [deployment(), hpa()], "the two compete"),
+        ([deployment()], [deployment(container={"name": "web", "image": "a:2"})], "[api].image: shop/api:1 -> a:2"),
         ([deployment(), hpa()], [deployment()], "loses its autoscaler"),
         ([deployment(), hpa()], [deployment(replicas=2), hpa()], "every apply resets"),
         (
@@ -178,6 +179,13 @@ def test_a_revision_is_read_with_the_files_that_it_extends(rngen, write, git, mo
     assert result.exit_code == 1
     assert "rngen handover api --apply" in result.stdout
     assert git("status", "--porcelain") == status
+
+
+def test_a_revisions_environments_keep_their_names(rngen, write, git):
+    write("profiles/eu/pro.yaml", PROFILE)
+    git("add", ".")
+    git("commit", "-m", "Add a region")
+    assert rngen("diff", "--rev", "HEAD", ".").stdout == "No changes.\n"
 
 
 def test_a_path_that_is_new_or_gone(rngen, write, git):

@@ -191,6 +191,7 @@ def test_namespaces(bring, refused):
         ("", "nothing to import"),
         ("workloads: {}", "a profile already"),
         ("a: [", "not valid YAML"),
+        (stream(deployment() | {"metadata": {}}), "`name`"),
         (stream(deployment(replica=2)), "replica"),
         (stream(deployment(container={"ports": 80})), "ports"),
         (stream(deployment(), deployment(replicas=2)), "defined twice"),
@@ -210,3 +211,11 @@ def test_nothing_is_written_unless_it_renders_the_same(refused, monkeypatch):
 def test_an_existing_profile_is_kept(rngen, write):
     result = rngen("import", write("in.yaml", stream(deployment())), "-o", write("pro.yaml", "mine"))
     assert (result.exit_code, Path("pro.yaml").read_text()) == (1, "mine")
+
+
+def test_a_directory_that_kustomize_changes_is_refused(rngen, write):
+    write("k8s/api.yaml", stream(deployment()))
+    write("k8s/kustomization.yaml", "resources: [api.yaml]\n")
+    assert rngen("import", "k8s", "-o", "-").exit_code == 0
+    write("k8s/kustomization.yaml", "resources: [api.yaml]\nimages: [{name: shop/api, newTag: '2'}]\n")
+    assert "kustomize build k8s | rngen import" in rngen("import", "k8s", "-o", "-").stderr

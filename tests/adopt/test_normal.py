@@ -27,6 +27,8 @@ def budget(**spec):
     [
         (cpu(0.5), cpu("500m")),
         (cpu("1000m"), cpu(1)),
+        (deployment(pod={"serviceAccount": "a"}), deployment(pod={"serviceAccountName": "a"})),
+        (deployment(container={"args": [None]}), deployment(container={"args": [""]})),
         (deployment(container={"resources": {"limits": {}}, "env": []}, pod={"securityContext": {}}), deployment()),
         (deployment(metadata={"uid": "1", "annotations": {"deployment.kubernetes.io/revision": "3"}}), deployment()),
         (deployment(container={"imagePullPolicy": "IfNotPresent"}, strategy={"type": "RollingUpdate"}), deployment()),

@@ -13,6 +13,8 @@ from rngen.adopt.review.comparison import is_schema_fault
 from rngen.diagnostics.finding import InputError, Location, Severity, error, has_errors
 from rngen.diagnostics.paths import Json, dig
 from rngen.diagnostics.wording import counted, listed
+from rngen.files.reading import read_source
+from rngen.files.yaml_reader import read_manifests
 from rngen.kube.index import Index
 from rngen.kube.manifest import Manifest
 from rngen.kube.validation import validate
@@ -56,7 +58,20 @@ def _read(paths: Sequence[str], version: int | None) -> tuple[Index, Sequence[st
     # Faults against a schema are looked at object by object: some are mended, and some objects are left out.
     if unreadable := [f for f in loaded.findings if f.severity is Severity.ERROR and not is_schema_fault(f)]:
         raise InputError(*unreadable)
+    for name in loaded.skipped:
+        if Path(name).stem == "kustomization":
+            _refuse_transformations(name)
     return loaded.index, loaded.skipped
+
+
+def _refuse_transformations(kustomization: str) -> None:
+    """The files beside it are not what the cluster runs, unless it only lists them."""
+    for document in read_manifests(read_source(kustomization)):
+        for key in document.data if isinstance(document.data, dict) else ():
+            if key not in ("apiVersion", "kind", "resources"):
+                message = f"Kustomize changes these manifests with `{key}` before they are applied"
+                fix = f"import its output: `kustomize build {Path(kustomization).parent} | rngen import - -o PROFILE`"
+                raise InputError(error("not-importable", message, fix, document.locate((key,), key=True)))
 
 
 def _oldest_version_for(objects: list[Manifest]) -> int:

@@ -87,7 +87,7 @@ def _reason_to_leave_out(manifest: Manifest, namespace: str | None, index: Index
         return SECRETS
     if is_stored(manifest.data) and _is_the_clusters_own(manifest, kind, index):
         return "made by the cluster or one of its controllers"
-    if not manifest.name:
+    if not manifest.name and "generateName" in manifest.data["metadata"]:
         return "without a name, which `kubectl apply` needs"
     hooks = manifest.annotations.get(HELM_HOOK, "").split(",")
     if all(hook.strip().endswith(("-delete", "-rollback")) for hook in hooks):

@@ -161,7 +161,7 @@ _SPECS: dict[str, Json] = {
         "advanced": Implied(horizontalPodAutoscalerConfig=Implied(behavior=_BEHAVIOR)),
     },
     "PersistentVolumeClaim": _CLAIM,
-    "NetworkPolicy": {"podSelector": Implied(), "policyTypes": _policy_types, "ingress": _PEERS, "egress": _PEERS},
+    "NetworkPolicy": {"policyTypes": _policy_types, "ingress": _PEERS, "egress": _PEERS},
 }
 _RBAC = "rbac.authorization.k8s.io"
 _BINDING = {"subjects": [{"apiGroup": lambda subject: "" if subject.get("kind") == "ServiceAccount" else _RBAC}]}

@@ -10,6 +10,7 @@ from rngen.adopt.normal.server import without_server_fields
 from rngen.diagnostics.paths import Json, dig
 from rngen.kube.conform import conform_object
 from rngen.kube.manifest import FileOrigin, Manifest
+from rngen.kube.workloads import POD_TEMPLATE_PATHS
 
 _KNOWN_GROUPS = ("", "apps", "autoscaling", "batch", "policy", "networking.k8s.io", "rbac.authorization.k8s.io")
 # The server stores these alike whether they are empty or absent. Any other `{}` may mean something: `emptyDir` picks
@@ -42,7 +43,11 @@ def tidy(data: Json) -> Json:
 
 def meaning(data: Json) -> Json:
     """Tidy, and without defaults. Two objects with the same meaning leave a cluster in the same state."""
-    data = without_defaults(tidy(data))
+    data = tidy(data)
+    pod = dig(data, *POD_TEMPLATE_PATHS.get(data["kind"], ()), "spec")
+    if data["apiVersion"] in ("v1", "apps/v1", "batch/v1") and isinstance(pod, dict) and "serviceAccount" in pod:
+        pod.setdefault("serviceAccountName", pod["serviceAccount"])  # the field's old name; `tidy` made a copy
+    data = without_defaults(data)
     if data["kind"] == "Secret" and isinstance(plain := data.get("stringData"), dict):
         encoded = {key: b64encode(str(text).encode(errors="replace")).decode() for key, text in plain.items()}
         data = {key: value for key, value in data.items() if key != "stringData"}
@@ -62,7 +67,8 @@ def _without_empty(value: Any) -> Any:
     for key, item in value.items():
         if type(item) in (dict, list) and not (item := _without_empty(item)) and _says_nothing(value, key, item):
             continue
-        kept[key] = item
+        is_command_line = key in ("command", "args") and type(item) is list
+        kept[key] = ["" if word is None else word for word in item] if is_command_line else item
     return kept
 
 

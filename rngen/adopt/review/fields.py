@@ -34,6 +34,9 @@ def changed_fields(old: Any, new: Any, path: Steps = ()) -> Iterator[FieldChange
             yield from changed_fields(old.get(key), new.get(key), (*path, key))
     elif (pair := _labelled(old, new)) is not None:
         before, after = pair
+        if path[-1:] == ("containers",) and len(before) == len(after) and len(before.keys() - after.keys()) == 1:
+            [gone] = before.keys() - after.keys()  # renamed, so that its other fields can still be compared
+            after = {label if label in before else gone: item for label, item in after.items()}
         for label in before | after:
             yield from changed_fields(before.get(label), after.get(label), (*path, Item(label)))
         orders = [label for label in before if label in after], [label for label in after if label in before]

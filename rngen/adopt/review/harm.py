@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from rngen.adopt.normal.forms import as_written
 from rngen.adopt.review.changes import REPLICAS, Change, is_autoscaled
 from rngen.adopt.review.effect import Effect, Harm
 from rngen.diagnostics.finding import Severity
@@ -36,7 +37,7 @@ def harmful_edits(change: Change, old: Index, new: Index) -> Iterator[Effect]:
     manifest = change.new
     kind = qualified(manifest.kind, manifest.api_version)
     count = dig(change.old.data, *REPLICAS)
-    removed = count is not None and dig(manifest.data, *REPLICAS) is None and change.under(*REPLICAS)
+    removed = count is not None and dig(as_written(manifest), *REPLICAS) is None and change.under(*REPLICAS)
     if kind in SCALABLE_KINDS and removed and (count != 0 or is_autoscaled(change.old, old)):
         message = f"{manifest} drops to one pod, because `replicas: {count}` is removed"
         if is_autoscaled(manifest, new):

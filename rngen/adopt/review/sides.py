@@ -17,11 +17,15 @@ class Tree:
     """What one PATH holds. Raises InputError if objects may be missing from it, as they would seem removed."""
 
     def __init__(self, path: str | None, options: Options) -> None:
-        self._path = path or ""
+        self._directory = path if path and Path(path).is_dir() else None  # a revision's copy is soon gone
         self._sets = load([path], options) if path else []
         errors = [found for loaded in self._sets for found in loaded.findings if found.severity is Severity.ERROR]
         if fatal := [finding for finding in errors if not is_schema_fault(finding)]:
             raise InputError(*dict.fromkeys(fatal))
+
+    @property
+    def skipped(self) -> list[str]:
+        return [name for loaded in self._sets for name in loaded.skipped]
 
     @property
     def is_empty(self) -> bool:
@@ -51,7 +55,7 @@ class Tree:
         return sides
 
     def _name(self, path: Path) -> str:
-        return Path(os.path.relpath(path, self._path)).as_posix() if Path(self._path).is_dir() else path.name
+        return Path(os.path.relpath(path, self._directory)).as_posix() if self._directory else path.name
 
 
 def compare_trees(old: Tree, new: Tree) -> list[Comparison]:
