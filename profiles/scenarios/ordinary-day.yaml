@@ -1,4 +1,4 @@
-# Bookings follow the commute. Change the duration to see a week.
+# Bookings follow the commute.
 workload: api-reserves
 duration: 1d
 load:

@@ -9,6 +9,7 @@ import click
 from rngen.cli.options import PATH, kube_version_option, root_option
 from rngen.diagnostics.finding import InputError
 from rngen.diagnostics.text import printable
+from rngen.diagnostics.wording import described, listed
 from rngen.files.writing import write_files
 from rngen.inputs import Inputs
 from rngen.load import Options, load_valid
@@ -63,7 +64,7 @@ def command(
     from rngen.simulate.scenario import read_scenario
     from rngen.simulate.setup import set_up
     from rngen.simulate.spike import spike_text, standard_spike
-    from rngen.simulate.subject import counterpart, find_subject, subject_of
+    from rngen.simulate.subject import autoscaled_names, counterpart, find_subject, subject_of
     from rngen.simulate.world import Simulation
 
     if further := scenarios_among(paths):
@@ -74,7 +75,10 @@ def command(
         scenario = read_scenario(scenario_path, root)
         subject = subject_of(sets, scenario, workload)
     else:
-        subject = find_subject(sets, workload)
+        names = [workload] if workload else autoscaled_names(sets)
+        subject = find_subject(sets, next(iter(names), None))
+        if others := names[1:]:
+            print_notes([f"This is the first workload. `--workload` chooses {listed(map(described, others), 'or')}."])
         if print_spike:
             return click.echo(spike_text(subject), nl=False)
         scenario = standard_spike(subject)

@@ -10,8 +10,8 @@ _FOREVER = 2**62
 
 Point = tuple[int, float, bool]
 """A time, the amount from then on, and whether a metric can measure it."""
-Slice = tuple[int, int, float, float, bool]
-"""Its start and end, the amount at its start and on average, and whether a metric can measure it."""
+Piece = tuple[int, int, float, float, bool]
+"""A straight line: its start and end, its first amount and its slope, and whether a metric can measure it."""
 
 
 class Curve(NamedTuple):
@@ -23,8 +23,8 @@ class Curve(NamedTuple):
     def scaled(self, factor: float) -> "Curve":
         return self._replace(points=[(time, amount * factor, measured) for time, amount, measured in self.points])
 
-    def segments(self, duration: int) -> Iterator[tuple[int, int, float, float, bool]]:
-        """Each straight piece: its start and end, its first amount and slope. The last one holds `duration`."""
+    def segments(self, duration: int) -> Iterator[Piece]:
+        """From point to point. The last one holds `duration`."""
         for (start, first, measured), (end, last, _) in pairwise(self._endless_points()):
             if start > duration:
                 return
@@ -32,18 +32,16 @@ class Curve(NamedTuple):
                 slope = (last - first) / (end - start) if self.is_ramp else 0
                 yield max(start, 0), end, first - slope * min(start, 0), slope, measured
 
-    def slices(self, duration: int) -> Iterator[Slice]:
+    def slices(self, duration: int) -> Iterator[Piece]:
         """The curve, cut at each point and each sync. The last slice is the instant `duration`."""
         for start, end, first, slope, measured in self.segments(duration):
             time, stop = start, min(end, duration)
             for cut in chain(range(start - start % SYNC_SECONDS + SYNC_SECONDS, stop, SYNC_SECONDS), [stop]):
                 if cut > time:
-                    amount = first + slope * (time - start)
-                    yield time, cut, amount, amount + slope * (cut - time) / 2, measured
+                    yield time, cut, first + slope * (time - start), slope, measured
                     time = cut
             if end > duration:
-                amount = first + slope * (duration - start)
-                yield duration, duration, amount, amount, measured
+                yield duration, duration, first + slope * (duration - start), slope, measured
 
     def at_syncs(self, duration: int) -> Iterator[int | None]:
         """What a metric reads at each sync."""

@@ -1,6 +1,7 @@
 """Which part of a scenario each of an autoscaler's metrics measures."""
 
 from datetime import datetime
+from math import ceil
 from typing import Literal, NamedTuple
 
 from rngen.diagnostics.finding import InputError, error
@@ -113,8 +114,9 @@ def _feed(metric: Metric, autoscaler: Autoscaler, scenario: Scenario) -> Source 
 def _gauge(
     metric: Metric, fed_by: Source | Curve, subject: Subject, autoscaler: Autoscaler, scenario: Scenario
 ) -> Gauge:
-    if not metric.target or metric.target < 0:
-        advice = "give it a positive target. docs/simulate.md lists the KEDA scalers that rngen knows"
+    given = scenario.file.metrics.get(metric.name)
+    if (target := metric.target or ceil((given and given.target) or 0)) <= 0:
+        advice = f"give it in the scenario, such as `metrics: {{{metric.name}: {{follows: queue, target: 100}}}}`"
         raise cannot_simulate(autoscaler, metric.target_path, f"cannot tell the target of `{metric.name}`", advice)
     workload = subject.workload
     if not (covered := measured(metric, workload)):
@@ -124,7 +126,7 @@ def _gauge(
     )
     source: Source = "curve" if isinstance(fed_by, Curve) else fed_by
     curve = fed_by if isinstance(fed_by, Curve) else None
-    gauge = Gauge(metric, metric.target, source, metric.type in PER_POD_TYPES, request, curve)
+    gauge = Gauge(metric, target, source, metric.type in PER_POD_TYPES, request, curve)
     if source == "cpu":
         worker = working_container(workload, autoscaler)
         sidecars = sum(scenario.sidecar_cpu(container) for container in covered if container is not worker)

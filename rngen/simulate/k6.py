@@ -15,6 +15,7 @@ from rngen.simulate.world import Simulation
 _MOST_DECISIONS = 40
 _TIMEOUT_SECONDS = 10
 _USUAL_RESPONSE_SECONDS = 0.25
+_SLOW_RESPONSE_SECONDS = 2
 _SCRIPT = """\
 import http from "k6/http";
 
@@ -40,7 +41,7 @@ export const options = {{
     }},
   }},
   thresholds: {{
-    // Dropped iterations mean that k6 did not send the whole load, so the run cannot be compared.
+    // Dropped iterations mean that k6 did not send the whole load, for want of VUs.
     dropped_iterations: ["count==0"],
     http_req_failed: ["rate<0.01"],
   }},
@@ -76,7 +77,7 @@ def k6_script(setup: Setup) -> str:
     return "".join(f"// {printable(line)}".rstrip() + "\n" for line in comments) + _SCRIPT.format(
         start_rate=start_rate,
         usual_users=ceil(peak * _USUAL_RESPONSE_SECONDS) + 10,
-        most_users=ceil(peak * _TIMEOUT_SECONDS) + 10,
+        most_users=ceil(peak * _SLOW_RESPONSE_SECONDS) + 10,
         stages="\n".join(f'        {{ duration: "{seconds}s", target: {rate} }},' for seconds, rate in stages),
         timeout=_TIMEOUT_SECONDS,
         workload=json.dumps(setup.name),

@@ -102,6 +102,7 @@ class Queue(Series):
 
 class MetricValue(Series):
     follows: Literal["rate", "queue"] | None = None
+    target: PositiveAmount | None = None
 
     def _may_be_empty(self) -> bool:
         return self.follows is not None

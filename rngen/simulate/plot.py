@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from io import BytesIO
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import matplotlib
@@ -60,7 +61,7 @@ def plot(runs: Sequence[Run], file_format: str) -> bytes:
         matplotlib.rcParams.update(_STYLE)
         figure = Figure(figsize=(10, 7 if has_queue else 5.8), dpi=150, layout="constrained")
         load, *queues, pods = axes = figure.subplots(2 + has_queue, sharex=True)
-        _draw_load(load, lines, has_queue)
+        _draw_load(load, lines, setup)
         _draw_pods(pods, lines, setup)
         for queue in queues:
             queue.fill_between(lines.t, lines.queue, color=_BLUE, alpha=0.15, linewidth=0)
@@ -76,12 +77,17 @@ def plot(runs: Sequence[Run], file_format: str) -> bytes:
     return picture.getvalue()
 
 
-def _draw_load(axes: Axes, lines: _Lines, has_queue: bool) -> None:
-    axes.fill_between(lines.t, lines.capacity, step="post", color=_GREEN, alpha=0.13, linewidth=0)
-    axes.step(lines.t, lines.demand, where="post", color=_BLUE, zorder=4, label="Arrivals" if has_queue else "Demand")
-    axes.step(lines.t, lines.capacity, where="post", color=_GREEN, label="Ready capacity")
-    if (served := list(map(min, lines.demand, lines.capacity))) != list(lines.demand):
-        axes.fill_between(lines.t, served, lines.demand, step="post", color=_RED, linewidth=0, label="Over capacity")
+def _draw_load(axes: Axes, lines: _Lines, setup: Setup) -> None:
+    # Both ends of each interval, so that a ramp stays straight while the capacity steps.
+    times = [time for interval in pairwise(lines.t) for time in interval]
+    ends = lines.demand[1:] if setup.scenario.curve.is_ramp else lines.demand[:-1]
+    demand = [amount for pair in zip(lines.demand, ends, strict=False) for amount in pair]
+    capacity = [amount for amount in lines.capacity[:-1] for _ in range(2)]
+    axes.fill_between(times, capacity, color=_GREEN, alpha=0.13, linewidth=0)
+    axes.plot(times, demand, color=_BLUE, zorder=4, label="Arrivals" if setup.scenario.kind == "queue" else "Demand")
+    axes.plot(times, capacity, color=_GREEN, label="Ready capacity")
+    if any(over := [wanted > served for wanted, served in zip(demand, capacity, strict=True)]):
+        axes.fill_between(times, capacity, demand, over, True, color=_RED, linewidth=0, label="Over capacity")
 
 
 def _draw_pods(axes: Axes, lines: _Lines, setup: Setup) -> None:

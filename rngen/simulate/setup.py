@@ -15,6 +15,8 @@ from rngen.simulate.subject import Subject, cannot_simulate
 
 DEFAULT_STARTUP_SECONDS = 30
 _CORE = 1000
+_ALLOWANCE = 1 + 1e-13
+"""So that a load of exactly the capacity is not an overload by the last digit of a float."""
 
 
 class Setup(NamedTuple):
@@ -77,7 +79,7 @@ def set_up(subject: Subject, scenario: Scenario) -> Setup:
         gauges=gauges,
         activation=activation_of(autoscaler) if autoscaler else None,
         pods=pods,
-        per_pod=per_pod,
+        per_pod=per_pod * _ALLOWANCE,
         notes=notes,
     )
 
@@ -112,12 +114,11 @@ def _per_pod(subject: Subject, scenario: Scenario, cpu_cap: int, notes: list[str
         cpu_cap = cpu_request(subject) or _CORE
         amount = f"its request of {format_cpu(cpu_cap)}" if cpu_request(subject) else "one core"
         notes.append(f"There is no CPU limit, so a pod counts as overloaded above {amount}. `cpuPerPod` changes that.")
-    # Rounded, so that a load of exactly the capacity is not an overload by the last digit of a float.
-    return round(cpu_cap / scenario.cpu_cost, 6)
+    return cpu_cap / scenario.cpu_cost
 
 
 def _startup_seconds(subject: Subject, scenario: Scenario, notes: list[str]) -> int:
-    for given in (scenario.file.startup_seconds, subject.workload.manifest.facts.startup_seconds):
+    for given in (scenario.file.startup_seconds, subject.startup_seconds):
         if given is not None:
             return given
     delays = [

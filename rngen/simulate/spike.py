@@ -1,5 +1,6 @@
 """The scenario for a first try: ten minutes of load that needs three quarters of the workload's maximum."""
 
+from collections.abc import Callable
 from math import ceil
 from pathlib import Path
 
@@ -10,7 +11,6 @@ from rngen.files.yaml_writer import dump
 from rngen.kube.autoscalers import Metric
 from rngen.kube.behavior import behavior_of, seconds_to_scale
 from rngen.kube.durations import format_duration
-from rngen.kube.quantities import canonical
 from rngen.kube.utilization import request_of
 from rngen.simulate.gauges import custom_metrics, is_schedule, measures_queue
 from rngen.simulate.scenario import Scenario, parse_scenario
@@ -22,6 +22,7 @@ _RISE, _FALL = 120, 720
 _LONGEST_DESCENT = 3600
 _USUAL_UTILIZATION = 0.65
 _QUIET_SHARE = 0.8
+_BUSY_SHARE = 0.9
 _SECONDS_TO_CLEAR = 60
 """A queue's pod is taken to need this long for the messages that its target allows it."""
 
@@ -41,8 +42,8 @@ def spike_text(subject: Subject) -> str:
 
 
 def _load(subject: Subject, low: int, peak: int) -> Json:
-    def steps(per_pod: float) -> Json:
-        quiet, busy = (_amount(pods * per_pod) for pods in (low * _QUIET_SHARE, peak))
+    def steps(per_pod: float, spell: Callable[[float], str | float] = _quantity) -> Json:
+        quiet, busy = (spell(pods * per_pod) for pods in (low * _QUIET_SHARE, peak))
         return {"steps": {"0s": quiet, format_duration(_RISE): busy, format_duration(_FALL): quiet}}
 
     autoscaler = subject.autoscaler
@@ -52,8 +53,9 @@ def _load(subject: Subject, low: int, peak: int) -> Json:
     cpu = next((metric for metric in metrics if metric.name == "cpu"), None)
     for metric in custom_metrics(autoscaler) if autoscaler else []:
         if metric in metrics and (measures_queue(metric) or not (cpu or _is_a_share(metric))):
-            rate = max(round((metric.target or 0) / _SECONDS_TO_CLEAR), 1)
-            return {"load": {"queue": {"ratePerPod": _amount(rate), **steps(rate)}}, "metrics": {metric.name: "queue"}}
+            rate = max(float(f"{(metric.target or 0) / _SECONDS_TO_CLEAR:.1g}"), 1)
+            queue = {"ratePerPod": _number(rate), **steps(rate * _BUSY_SHARE, _number)}
+            return {"load": {"queue": queue}, "metrics": {metric.name: "queue"}}
     usual = (cpu_request(subject) or 1000) * _USUAL_UTILIZATION
     load = {"load": {"cpu": steps((cpu and _per_pod(cpu, subject)) or usual)}}
     if cpu or not metrics:
@@ -74,6 +76,10 @@ def _per_pod(metric: Metric, subject: Subject) -> float:
     return (request_of(metric, subject.workload, subject.index.version) or 0) * (metric.target or 0) / 100
 
 
-def _amount(thousandths: float) -> str | int:
-    written = canonical(f"{round(thousandths)}m")
-    return int(written) if written.isdigit() else written
+def _quantity(thousandths: float) -> str | float:
+    return f"{round(thousandths)}m" if round(thousandths) % 1000 else _number(thousandths)
+
+
+def _number(thousandths: float) -> float:
+    whole, rest = divmod(round(thousandths), 1000)
+    return round(thousandths) / 1000 if rest else whole

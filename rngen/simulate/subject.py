@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from rngen.diagnostics.finding import InputError, Location, Severity, error
@@ -34,6 +34,7 @@ class Subject:
     autoscaler: Autoscaler | None
     room: Room | None
     """Under the tightest quota, with the other workloads at their minima."""
+    startup_seconds: int | None
 
     @property
     def name(self) -> str:
@@ -56,8 +57,22 @@ def subject_of(sets: Sequence[ObjectSet], scenario: Scenario, name: str | None) 
     return find_subject(sets, scenario.file.workload, scenario.locate("workload"))
 
 
+def autoscaled_names(sets: Sequence[ObjectSet]) -> list[str]:
+    targets = (loaded.index.target_of(autoscaler) for loaded in sets for autoscaler in loaded.index.autoscalers)
+    return list(dict.fromkeys(_name(workload) for workload in targets if workload))
+
+
 def counterpart(sets: Sequence[ObjectSet], subject: Subject) -> Subject:
-    """The same workload in another version. Where that has only one to choose, it may have another name."""
+    """The same workload in another version. Manifests borrow what only a profile knows, to be compared fairly."""
+    other = _namesake(sets, subject)
+    if other.index.profile:
+        return other
+    room = other.room or (subject.room if subject.index.profile else None)
+    return replace(other, room=room, startup_seconds=subject.startup_seconds)
+
+
+def _namesake(sets: Sequence[ObjectSet], subject: Subject) -> Subject:
+    """Where there is only one workload, it may have another name."""
     for name in (_spellings(subject.index, subject.workload)[1], subject.name):
         with suppress(InputError):
             return find_subject(sets, name)
@@ -104,7 +119,8 @@ def _subject(index: Index, workload: Workload) -> Subject:
     for rival in autoscalers[1:]:
         message = f"`{_name(workload)}` has two autoscalers, and Kubernetes stops both"
         raise cannot_simulate(rival, ("spec", "scaleTargetRef"), message, "keep one of them")
-    return Subject(index, workload, next(iter(autoscalers), None), _room(index, workload))
+    autoscaler = next(iter(autoscalers), None)
+    return Subject(index, workload, autoscaler, _room(index, workload), workload.manifest.facts.startup_seconds)
 
 
 def _ambiguity(chosen: list[tuple[ObjectSet, Workload]], name: str | None) -> tuple[str, str]:

@@ -48,18 +48,20 @@ class Simulation:
 
     def steps(self) -> Iterator[Step]:
         fleet, backlog, per_pod = self._fleet, self._backlog, self.setup.per_pod
-        for now, end, demand, mean, is_measured in self.setup.scenario.curve.slices(self.setup.scenario.duration):
+        for now, end, demand, slope, is_measured in self.setup.scenario.curve.slices(self.setup.scenario.duration):
             if not now % SYNC_SECONDS:
                 decision = self._sync(now, demand if is_measured else None)
                 queue = backlog.length if backlog else 0
                 yield Step(now, decision, fleet.running, fleet.ready, demand, fleet.ready * per_pod, queue)
             while now < end:
                 until = end if end < fleet.next_ready else fleet.next_ready
+                capacity, last = fleet.ready * per_pod, demand + slope * (until - now)
                 if backlog:
-                    if waiting := backlog.flow(now, until, mean, fleet.ready * per_pod):
-                        self._count_overload(now, waiting)
-                elif mean > fleet.ready * per_pod:
-                    self._count_overload(now, until - now)
+                    self._count_overload(now, now + backlog.flow(now, until, (demand + last) / 2, capacity))
+                elif demand > capacity or last > capacity:
+                    crossing = now + (capacity - demand) / slope if slope else now
+                    self._count_overload(now if demand > capacity else crossing, until if last > capacity else crossing)
+                demand = last
                 self._now = now = until
                 if now == fleet.next_ready:
                     fleet.advance(now)
@@ -141,11 +143,12 @@ class Simulation:
         self._at_max += seconds * (self._replicas >= self.setup.maximum)
         self._unscheduled += seconds * (self._fleet.running < self._replicas)
 
-    def _count_overload(self, start: int, seconds: float) -> None:
-        self._overloaded += seconds
-        self._behind = seconds + (self._behind if self._overloaded_until == start else 0)
-        self._overloaded_until = start + seconds
-        self._longest_behind = max(self._longest_behind, self._behind)
+    def _count_overload(self, start: float, end: float) -> None:
+        if end > start:
+            self._overloaded += end - start
+            self._behind = end - start + (self._behind if self._overloaded_until == start else 0)
+            self._overloaded_until = end
+            self._longest_behind = max(self._longest_behind, self._behind)
 
 
 def _whole(amount: float) -> int:

@@ -40,6 +40,7 @@ def propose(metric, workload, behavior, window, current, external, pods):
 
 def test_all_the_recordings_are_here():
     assert (len(RECORDINGS), sum(len(recording["syncs"]) for recording in RECORDINGS)) == (103, 1950)
+    assert len(WITHOUT_SPECIAL_PODS) == 80
 
 
 @by_name(RECORDINGS)

@@ -8,7 +8,7 @@ from rngen.diagnostics.positions import Source
 from rngen.diagnostics.wording import described
 from rngen.simulate.traffic.recording import Cell, bad_traffic
 
-_SPACES = r"[ '\u2019\xa0\u202f\u2009]"
+_SPACES = r"[ '\u2019]"
 _NUMBER = re.compile(
     rf"([-+\u2212]?(?:\d(?:[\d.,]|{_SPACES}(?=\d{{3}})){{0,40}}|[.,]\d{{1,40}}))([eE][-+]?\d\d?)?\s*(\D{{0,20}})"
 )

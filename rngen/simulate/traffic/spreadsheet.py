@@ -23,7 +23,7 @@ def read_csv(source: Source, options: Series) -> Recording:
             amounts[cell.line] += amount
 
     cells = [Cell(row.line, " ".join(map(row.at, table.time_columns))) for row in table.rows if row.line in amounts]
-    start, offsets = read_times(source, cells, table.header.at(table.time_columns[0]), table.delimiter, options.dates)
+    start, offsets = read_times(source, cells, table.header.at(table.time_columns[0]), table.delimiter, options)
 
     seen: dict[float, Cell] = {}
     for offset, cell in zip(offsets, cells, strict=True):

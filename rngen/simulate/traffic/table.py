@@ -5,12 +5,15 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
+from unicodedata import normalize
 
+from rngen.diagnostics.finding import InputError, Location, error
 from rngen.diagnostics.positions import Source
 from rngen.simulate.traffic.numbers import is_number
 from rngen.simulate.traffic.recording import bad_traffic
 from rngen.simulate.traffic.times import CLOCK, DATE, is_time
 
+MAX_LINES = 1_000_000
 _DELIMITERS = "\t;|,"
 _ROWS_TO_TRY = 2000
 _TIME_HEADER = re.compile(r"(t|ts|time\w*|date\w*|elapsed\w*|offset\w*|sec\w*|min\w*|hours?|epoch\w*|unix\w*)\b", re.I)
@@ -24,6 +27,9 @@ class Row(NamedTuple):
         return self.cells[column] if column < len(self.cells) else ""
 
 
+_NO_HEADER = Row(0, [])
+
+
 class Table(NamedTuple):
     delimiter: str
     header: Row
@@ -34,37 +40,37 @@ class Table(NamedTuple):
 
 
 def read_table(source: Source) -> Table:
+    if source.text.count("\n") > MAX_LINES:
+        message, fix = f"the file has more than {MAX_LINES:,} lines", "export it with a longer step"
+        raise InputError(error("limit", message, fix, Location(source.name)))
     delimiter = max(_DELIMITERS, key=lambda tried: sum(map(_is_data, islice(_rows(source, tried), _ROWS_TO_TRY))))
     rows = list(_rows(source, delimiter))
-    sample = next(filter(_is_data, rows), None)
-    if not sample:
+    if not (data := list(filter(_is_data, rows[:_ROWS_TO_TRY]))):
         fix = "write a time and an amount on each line, such as `2027-01-04 08:30,120`"
         raise bad_traffic(source, 1, "no line has both a time and an amount", fix)
-    above = [row for row in rows if row.line < sample.line]
-    names = [row for row in above if sum(map(bool, row.cells)) > 1 and not any(map(_is_dated, row.cells))]
-    header = _with_units(names) if names else Row(0, [])
-    time_columns = _time_columns(sample, header)
+    # A title or a header may hold numbers too, but hardly the row in the middle.
+    sample = data[len(data) // 2]
+    column = _time_columns(sample, _NO_HEADER)[0]
+    top = next(row.line for row in data if is_time(row.at(column)))
+    names = [row for row in rows if row.line < top and sum(map(bool, row.cells)) > 1 and not _is_timed(row, column)]
+    header = _with_units(names) if names else _NO_HEADER
 
-    def is_timed(row: Row) -> bool:
-        return is_time(row.at(time_columns[0]))
-
-    # Titles stand above the first time, and totals or notes below the last.
-    body = [row for row in rows if row.line > header.line and row.cells != header.cells]
-    first = next(position for position, row in enumerate(body) if row is sample or (header.cells and is_timed(row)))
-    while body[-1] is not sample and not body[-1].at(time_columns[0])[:1].isdigit() and not _is_data(body[-1]):
-        body.pop()
-    for row in body[first:]:
-        if header.cells and len(row.cells) > len(header.cells) and any(row.cells[len(header.cells) :]):
+    body = [row for row in rows if row.line >= (header.line + 1 if names else top) and row.cells != header.cells]
+    for end in (0, -1):  # titles, and totals or notes
+        while not _is_timed(body[end], column):
+            body.pop(end)
+    for row in body:
+        if names and any(row.cells[len(header.cells) :]):
             fix = "put numbers that have a comma in quotes, or name every column"
             raise bad_traffic(source, row.line, "this line has more cells than the header", fix)
-    return Table(delimiter, header, time_columns, body[first:])
+    return Table(delimiter, header, _time_columns(sample, header), body)
 
 
 def _rows(source: Source, delimiter: str) -> Iterator[Row]:
     reader = csv.reader((f"{line}\n" for line in source.lines), delimiter=delimiter, skipinitialspace=True)
     try:
         for cells in reader:
-            cells = [cell.strip() for cell in cells]
+            cells = [normalize("NFKC", cell).strip() for cell in cells]
             if any(cells) and not re.match("#.|sep=", cells[0]):
                 yield Row(reader.line_num, cells)
     except csv.Error as problem:
@@ -78,8 +84,9 @@ def _is_data(row: Row) -> bool:
     return bool(times and numbers) and len(times | numbers) > 1
 
 
-def _is_dated(cell: str) -> bool:
-    return len(cell) < 80 and bool(DATE.search(cell) or CLOCK.fullmatch(cell))
+def _is_timed(row: Row, column: int) -> bool:
+    """Whether the cell is meant as a time, even a wrong one."""
+    return row.at(column)[:1].isdigit() or is_time(row.at(column))
 
 
 def _with_units(names: list[Row]) -> Row:

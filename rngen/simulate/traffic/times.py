@@ -9,6 +9,7 @@ from itertools import pairwise
 from rngen.diagnostics.positions import Source
 from rngen.diagnostics.wording import described
 from rngen.kube.durations import parse_duration
+from rngen.simulate.models import Series
 from rngen.simulate.traffic.numbers import read_amounts
 from rngen.simulate.traffic.recording import Cell, bad_traffic
 from rngen.simulate.values import DEFAULT_START, YEARS
@@ -44,17 +45,17 @@ def is_time(text: str) -> bool:
     )
 
 
-def read_times(source: Source, cells: Sequence[Cell], header: str, delimiter: str, dates: str | None) -> Times:
+def read_times(source: Source, cells: Sequence[Cell], header: str, delimiter: str, options: Series) -> Times:
     """The first cell says which spelling the column has."""
     first = cells[0].text
     if DATE.search(first):
-        day_first = dates == "day-first" if dates else _is_day_first(source, cells)
+        day_first = options.dates == "day-first" if options.dates else _is_day_first(source, cells)
         return _from_earliest(_same_kind(source, cells, [_date(source, cell, day_first) for cell in cells]))
     if CLOCK.fullmatch(first):
         return _from_earliest(_times_of_day([_clock(source, cell) for cell in cells]))
     if any(_DURATION.fullmatch(cell.text) for cell in cells):
         return None, [_duration(source, cell) for cell in cells]
-    numbers = read_amounts(source, cells, "", delimiter, None)
+    numbers = read_amounts(source, cells, "", delimiter, options.decimal)
     if numbers[0] >= _UNIX_SECONDS_FROM:
         return _from_earliest([_unix(source, cell, number) for cell, number in zip(cells, numbers, strict=True)])
     if (

@@ -1,6 +1,7 @@
 """An autoscaler with other settings, and what the rules say of it."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from rngen.diagnostics.finding import Severity
@@ -41,7 +42,7 @@ def edited(subject: Subject, edits: Iterable[Edit], among: Sequence[Manifest] | 
     facts = index.facts._replace(quota={}, max_connections={}) if among else index.facts
     index = Index(manifests, index.version, facts, index.profile)
     workload = index.workloads[subject.workload.manifest]
-    return Subject(index, workload, index.autoscalers_of(workload)[0], subject.room)
+    return replace(subject, index=index, workload=workload, autoscaler=index.autoscalers_of(workload)[0])
 
 
 def neighbours(subject: Subject) -> list[Manifest]:

@@ -53,7 +53,7 @@ def knobs_of(autoscaler: Autoscaler, setups: Sequence[Setup], bounds: Bounds) ->
     for metric in autoscaler.metrics:
         if is_schedule(metric):
             knobs += _schedule(autoscaler, metric, bounds.highest_minimum)
-        elif metric.path in loaded and metric.target_path != ("spec", "metrics"):
+        elif metric.path in loaded and metric.target and metric.target_path != ("spec", "metrics"):
             knobs.append(_target(metric))
     if autoscaler.manifest.api_version not in ("autoscaling/v1", "autoscaling/v2beta1"):
         knobs += _behavior(autoscaler.behavior_path, setups[0].behavior, max(low, 1), max(high, low + 10))

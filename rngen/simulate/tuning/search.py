@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
-from itertools import permutations
+from itertools import product
 from math import inf
 
 from rngen.kube.behavior import SYNC_SECONDS
@@ -12,7 +12,10 @@ _EFFORT = 600_000
 """In syncs: about a hundred runs of a day. Longer scenarios get as many runs."""
 _FEWEST_RUNS = 100
 _WORTH_A_CHANGE = 0.01
-_NUDGES = (1, -1, 2, -2, 4, -4)
+_WORTH_A_LOWER_MAXIMUM = 0.1
+"""The room above the scenarios is for the load that nobody foresaw."""
+_NUDGES = (1, -1, 2, -2, 4, -4, 3, 6, 9, 14)
+_FARTHEST_MEND = 8
 
 Progress = Callable[[int, float | None], None]
 """Takes the number of settings tried, and the pod-hours of the best that work."""
@@ -56,7 +59,7 @@ class Search:
         while point != before:
             before = point
             for knob in reversed(self._knobs):
-                if not distance(point) or trials.effort > self._most_effort:
+                if not distance(point) or self._is_spent:
                     return point
                 last = len(trials.knobs[knob].choices) - 1
                 positions = (point[knob], last, last - 1, 0, (point[knob] + last + 1) // 2, point[knob] // 2)
@@ -64,24 +67,24 @@ class Search:
         return point
 
     def _trade(self) -> None:
-        """Nudge one knob, and see what another then has to be. A higher minimum may pay for a higher target."""
-        traded = [knob for knob in self._knobs if self._trials.knobs[knob].kind != "down"]
-        for nudge in _NUDGES:
-            for first, second in permutations(traded, 2):
-                position = self._best[first] + nudge
-                if self._trials.effort > self._most_effort:
-                    return
-                if 0 <= position < len(self._trials.knobs[first].choices):
-                    nudged = _moved(self._best, first, position)
-                    # A safer first knob may free the second; a cheaper one may need more of it.
-                    last = len(self._trials.knobs[second].choices) - 1
-                    span = (
-                        range(nudged[second] + 1)
-                        if nudge > 0
-                        else range(nudged[second], min(last, nudged[second] + 8) + 1)
-                    )
-                    if self._offer(self._first_that_works(nudged, second, span)):
-                        self._offer(self._cheapened(self._best, self._knobs))
+        """Nudge one knob, and see what the others then have to be. A higher minimum may pay for a higher target."""
+        knobs = self._trials.knobs
+        for nudge, first in product(_NUDGES, self._knobs):
+            position, others = self._best[first] + nudge, [knob for knob in self._knobs if knob != first]
+            if not 0 <= position < len(knobs[first].choices) or self._is_spent:
+                continue
+            nudged = _moved(self._best, first, position)
+            if self._cost(nudged) < inf:
+                self._offer(self._cheapened(nudged, others))
+                continue
+            for second in others:
+                span = range(nudged[second] + 1, len(knobs[second].choices))[:_FARTHEST_MEND]
+                if span and not self._is_spent and self._offer(self._first_that_works(nudged, second, span)):
+                    self._offer(self._cheapened(self._best, self._knobs))
+
+    @property
+    def _is_spent(self) -> bool:
+        return self._trials.effort > self._most_effort
 
     def _cheapened(self, point: Point, knobs: Iterable[int]) -> Point:
         for knob in knobs:
@@ -100,7 +103,7 @@ class Search:
 
         # Failures are cheap, as they end early, and most often there is nothing to gain.
         if len(span) > 2 and span[-1] == point[knob] and not holds(span[-2]):
-            return point
+            return _moved(point, knob, span[0]) if holds(span[0]) else point
         found = bisect_left(span, True, hi=len(span) - 1, key=holds)
         moves = [_moved(point, knob, position) for position in span[found : found + 3]]
         return next((moved for moved in moves if self._cost(moved) < inf), point)
@@ -109,8 +112,13 @@ class Search:
         """Take back each change that is not needed and saves next to nothing, or as much of it as can be."""
         most = self._best_cost * (1 + _WORTH_A_CHANGE)
         for knob in reversed(self._knobs):
-            original = self._trials.original[knob]
+            kind, _, original = self._trials.knobs[knob]
             moves = [_moved(point, knob, original)]
+            is_lower_maximum = kind == "maximum" and point[knob] < original
+            if is_lower_maximum and self._cost(moves[0]) <= self._best_cost * (1 + _WORTH_A_LOWER_MAXIMUM):
+                point = self._cheapened(moves[0], range(knob))
+                most = self._cost(point) * (1 + _WORTH_A_CHANGE)
+                continue
             if point[knob] > original + 1 and self._cost(moves[0]) > most:
                 moves.append(self._first_that_works(point, knob, range(original, point[knob] + 1)))
             point = next((moved for moved in moves if self._cost(moved) <= most), point)

@@ -39,7 +39,7 @@ class Trials:
         self._summaries: dict[tuple[Point, int], Summary | None] = {}
         self._objections: dict[Point, list[Problem]] = {}
         # A warning that stands today may stay, and an error that the safest settings leave is not about the settings.
-        today, safest = (objections(self._subject_at(point).index) for point in (self.original, self.safest(0)))
+        today, safest = (objections(self._subject_at(point).index) for point in (self.original, self.safest(4)))
         self._borne = {key for key, found in today.items() if found.severity is Severity.WARNING or key in safest}
 
     def safest(self, minimum_steps: int) -> Point:

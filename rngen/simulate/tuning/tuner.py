@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from rngen.diagnostics.finding import Finding, InputError, Severity, error
 from rngen.diagnostics.paths import Json
+from rngen.diagnostics.wording import counted
 from rngen.kube.problem import Problem
 from rngen.load import ObjectSet, render_profile
 from rngen.profile.origin import WorkloadOrigin
@@ -140,7 +141,8 @@ def _cause(setup: Setup, summary: Summary, verdict: Verdict, over_budget: Proble
         return "A metric fails for want of a container's request.", "mend what `rngen check` reports"
     step = next(Simulation(setup).steps())
     if setup.scenario.file.initial_replicas is not None and (step.queue or step.demand > step.capacity):
-        why = f"The scenario starts {step.ready} pods behind their load, and more take {setup.pods.startup_seconds}s."
+        pods, seconds = counted(step.ready, "pod"), setup.pods.startup_seconds
+        why = f"The scenario starts with {pods}, too few for its load, and more take {seconds}s."
         return why, "start with more pods or less load, or shorten the start"
     why = f"They run {setup.minimum} to {setup.maximum} replicas, and a new pod takes {setup.pods.startup_seconds}s."
     return f"{why} Coming closer breaks another bound, or a rule.", "relax one of the bounds, or shorten the start"

@@ -1,0 +1,59 @@
+import json
+
+import pytest
+
+from rngen.files.yaml_writer import flow
+
+CPU_AT_50 = {
+    "type": "Resource",
+    "resource": {"name": "cpu", "target": {"type": "Utilization", "averageUtilization": 50}},
+}
+TARGET = {"apiVersion": "apps/v1", "kind": "Deployment", "name": "app"}
+
+
+def manifest(api_version, kind, spec):
+    return f"---\n{flow({'apiVersion': api_version, 'kind': kind, 'metadata': {'name': 'app'}, 'spec': spec})}\n"
+
+
+@pytest.fixture
+def app(write):
+    """Write a Deployment whose pods request 100m and may use 200m, with an HPA or, given triggers, a ScaledObject."""
+
+    def app(name="app.yaml", more="", resources=None, sidecars=(), replicas=None, **scaling):
+        resources = {"requests": {"cpu": "100m"}, "limits": {"cpu": "200m"}} if resources is None else resources
+        labels, containers = {"app": "app"}, [{"name": "app", "image": "app:1", "resources": resources}, *sidecars]
+        template = {"metadata": {"labels": labels}, "spec": {"containers": containers}}
+        deployment = {"selector": {"matchLabels": labels}, "template": template}
+        if replicas is not None:
+            deployment["replicas"] = replicas
+        elif "triggers" in scaling:
+            more += manifest("keda.sh/v1alpha1", "ScaledObject", {"scaleTargetRef": TARGET, **scaling})
+        else:
+            spec = {"scaleTargetRef": TARGET, "minReplicas": 2, "maxReplicas": 20, "metrics": [CPU_AT_50]} | scaling
+            more += manifest("autoscaling/v2", "HorizontalPodAutoscaler", spec)
+        return write(name, manifest("apps/v1", "Deployment", deployment) + more)
+
+    return app
+
+
+class Outcome:
+    def __init__(self, result):
+        assert result.stdout, result.stderr
+        self.exit_code, self.stderr, self.json = result.exit_code, result.stderr, json.loads(result.stdout)
+        self.steps, self.summary = self.json["steps"], self.json["summary"]
+
+    def changes(self, field="replicas"):
+        """The field's first value, and each new one, by time."""
+        pairs = zip([None, *self.steps], self.steps, strict=False)
+        return {step["t"]: step[field] for before, step in pairs if not before or before[field] != step[field]}
+
+
+@pytest.fixture
+def simulate(rngen, write):
+    """Run a scenario, given as a file or as text."""
+
+    def simulate(path, scenario, *options):
+        file = write("scenario.yaml", scenario) if isinstance(scenario, str) else scenario
+        return Outcome(rngen("simulate", path, "--scenario", file, "--format", "json", *options))
+
+    return simulate

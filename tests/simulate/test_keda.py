@@ -1,0 +1,86 @@
+import pytest
+
+MAIL = {"type": "rabbitmq", "metadata": {"queueName": "mail", "mode": "QueueLength", "value": "100"}}
+CPU = {"type": "cpu", "metricType": "Utilization", "metadata": {"value": "50"}}
+BURST = "duration: 15m\nstartupSeconds: 10\nload: {queue: {ratePerPod: 5, steps: {0s: 0, 61s: 5, 71s: 0}}}"
+QUIET = "duration: 3h\nload: {cpu: {steps: {0s: 10m}}}\n"
+
+
+def cron(replicas, start="0 1 * * *", end="0 2 * * *"):
+    metadata = {"timezone": "Europe/Madrid", "start": start, "end": end, "desiredReplicas": str(replicas)}
+    return {"type": "cron", "metadata": metadata}
+
+
+def test_keda_wakes_at_the_next_poll_and_stops_after_the_cooldown(app, simulate):
+    run = simulate(app(triggers=[MAIL], cooldownPeriod=120), BURST)
+    assert run.changes() == {0: 0, 90: 1, 210: 0}
+    assert run.changes("reason")[90] == "KedaActivated"
+    assert run.summary["queueWaitSeconds"] == 39  # the first arrives at 61 s, and a pod is Ready at 100 s
+
+
+def test_below_the_activation_threshold_it_sleeps_on(app, simulate):
+    trigger = MAIL | {"metadata": MAIL["metadata"] | {"activationValue": "50"}}
+    run = simulate(app(triggers=[trigger]), BURST)
+    assert (run.changes(), run.summary["finalQueue"]) == ({0: 0}, 50)
+
+
+@pytest.mark.parametrize(
+    ("settings", "changes"),
+    [
+        ({}, {0: 0}),
+        ({"initialCooldownPeriod": 45}, {0: 1, 60: 0}),
+        ({"minReplicaCount": 1}, {0: 1}),
+        ({"minReplicaCount": 1, "idleReplicaCount": 0}, {0: 0}),
+    ],
+)
+def test_a_new_object_without_activity(app, simulate, settings, changes):
+    scenario = "duration: 10m\ninitialReplicas: 1\nload: {queue: {ratePerPod: 5, steps: {0s: 0}}}"
+    assert simulate(app(triggers=[MAIL], **settings), scenario).changes() == changes
+
+
+def test_an_idle_workload_wakes_to_its_minimum(app, simulate):
+    run = simulate(app(triggers=[MAIL], minReplicaCount=3, idleReplicaCount=0), BURST)
+    assert run.changes() == {0: 0, 90: 3, 390: 0}
+
+
+@pytest.mark.parametrize(
+    ("start", "opens"),
+    [("", 3600), ("start: 2027-01-03T23:30:00Z", 1800), ("start: 2027-07-04T22:30:00Z", 1800)],
+    ids=["local midnight", "winter", "summer"],
+)
+def test_a_schedule_is_a_floor_in_its_own_time_zone(app, simulate, start, opens):
+    run = simulate(app(triggers=[CPU, cron(4)], minReplicaCount=1), QUIET + start)
+    assert run.changes() == {0: 1, opens: 4, opens + 3600 + 285: 1}
+
+
+def test_a_floor_within_the_tolerance_is_not_reached(app, simulate):
+    assert simulate(app(triggers=[cron(11)], minReplicaCount=10), QUIET).changes() == {0: 10}
+
+
+def test_cpu_does_not_keep_a_scheduled_workload_awake(app, simulate):
+    run = simulate(app(triggers=[CPU, cron(2)]), "duration: 3h\nload: {cpu: {steps: {0s: 100m}}}")
+    assert run.changes() == {0: 0, 3600: 1, 3615: 2, 7470: 0}
+    assert run.summary["catchUpSeconds"] == 3630
+
+
+@pytest.mark.parametrize(
+    ("scaling", "message"),
+    [
+        ({"triggers": [cron(2, start="0 1 * * 7")]}, "the weekday `7` is not between 0 and 6"),
+        ({"triggers": [{"type": "gcp-pubsub", "metadata": {}}]}, "cannot tell the target of `gcp-pubsub`"),
+        ({"triggers": [MAIL], "advanced": {"scalingModifiers": {"formula": "a + b"}}}, "does not evaluate"),
+        ({"triggers": [CPU], "minReplicaCount": 1}, "add `cpuPerMessage`"),
+    ],
+)
+def test_what_cannot_be_simulated_is_refused(app, rngen, write, scaling, message):
+    result = rngen("simulate", app(**scaling), "--scenario", write("load.yaml", BURST))
+    assert (result.exit_code, result.stdout) == (1, "")
+    assert message in result.stderr
+
+
+def test_the_scenario_gives_the_target_of_another_scaler(app, simulate):
+    scenario = (
+        "duration: 1m\nload: {queue: {ratePerPod: 1m, backlog: 900}}\nmetrics: {jobs: {follows: queue, target: 300}}"
+    )
+    run = simulate(app(triggers=[{"type": "gcp-pubsub", "name": "jobs", "metadata": {}}]), scenario)
+    assert run.changes() == {0: 1, 15: 3}
