@@ -171,9 +171,16 @@ def test_a_number_in_a_text_field_keeps_its_spelling(bring):
     assert "Now text, as typed" in messages
 
 
-def test_the_version_is_the_oldest_that_keeps_every_field(bring):
-    profile, _ = bring(deployment(), hpa(behavior={"scaleUp": {"tolerance": "0.05"}}))
-    assert profile["kubernetesVersion"] == "1.35"
+@pytest.mark.parametrize(
+    ("objects", "version"),
+    [
+        ([deployment()], None),
+        ([deployment(pod={"resources": {"limits": {"cpu": "1"}}})], "1.34"),
+        ([deployment(), hpa(behavior={"scaleUp": {"tolerance": "0.05"}})], "1.35"),
+    ],
+)
+def test_the_version_is_the_oldest_that_keeps_every_field(bring, objects, version):
+    assert bring(*objects)[0].get("kubernetesVersion") == version
 
 
 def test_namespaces(bring, refused):

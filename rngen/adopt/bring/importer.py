@@ -11,15 +11,16 @@ from rngen.adopt.credentials import credentials_in
 from rngen.adopt.normal.hpa import OLD_VERSIONS
 from rngen.adopt.review.comparison import is_schema_fault
 from rngen.diagnostics.finding import InputError, Location, Severity, error, has_errors
-from rngen.diagnostics.paths import Json, dig
+from rngen.diagnostics.paths import Json
 from rngen.diagnostics.wording import counted, listed
 from rngen.files.reading import read_source
 from rngen.files.yaml_reader import read_manifests
 from rngen.kube.index import Index
 from rngen.kube.manifest import Manifest
 from rngen.kube.validation import validate
-from rngen.kube.versions import HPA_TOLERANCE_SINCE, NEWEST, OLDEST
+from rngen.kube.versions import NEWEST, OLDEST
 from rngen.load import Options, load
+from rngen.rules.api.features import feature_dropped
 
 
 class Imported(NamedTuple):
@@ -75,13 +76,17 @@ def _refuse_transformations(kustomization: str) -> None:
 
 
 def _oldest_version_for(objects: list[Manifest]) -> int:
-    behaviors = [autoscaler.behavior for autoscaler in Index(objects).autoscalers]
-    has_tolerance = any(dig(b, way, "tolerance") is not None for b in behaviors for way in ("scaleUp", "scaleDown"))
-    version = HPA_TOLERANCE_SINCE if has_tolerance else OLDEST
+    """The oldest that accepts every field, and keeps as many as any does."""
+    version = OLDEST
     for manifest in objects:
         while version < NEWEST and has_errors(validate(manifest, version)[1]):
             version += 1
-    return version
+
+    def dropped(candidate: int) -> int:
+        index = Index(objects, candidate)
+        return len(list(feature_dropped(index, index)))
+
+    return min(range(version, NEWEST + 1), key=dropped) if dropped(version) else version
 
 
 def _names(manifests: Iterable[Manifest], most: int = 12) -> str:

@@ -6,7 +6,7 @@ from rngen.adopt.bring.pods import less, pod_fields, translated, with_ports
 from rngen.diagnostics.paths import Json
 from rngen.kube.keda import TRANSFER_OWNERSHIP
 from rngen.kube.manifest import Manifest
-from rngen.profile import paths
+from rngen.profile import paths, shorthands
 from rngen.render.blueprint import NAME_LABEL
 
 _TAGS = ("labels", "annotations")
@@ -53,7 +53,7 @@ def _own(manifest: Manifest, default_name: str, shared: Json) -> Json:
 
 def _short(selector: Json) -> Json:
     labels: Json = selector.get("matchLabels", {})
-    return labels if list(selector) == ["matchLabels"] else selector
+    return labels if shorthands.selector(labels) == selector else selector
 
 
 def _services(family: Family, selector: Json, shared: Json) -> Json:
