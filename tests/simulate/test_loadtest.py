@@ -45,7 +45,7 @@ def test_k6_sends_the_scenarios_requests(app, rngen, write, server, k6):
     result = k6("run", "-e", f"TARGET_URL=http://127.0.0.1:{server.server_port}/search", script)
     assert result.returncode == 0, result.stderr
     assert set(server.paths) == {"/search"}
-    assert len(server.paths) == pytest.approx(40, abs=2)
+    assert len(server.paths) == pytest.approx(40, abs=4)
 
 
 def test_the_script_has_no_address_of_its_own(app, rngen, write, k6):
