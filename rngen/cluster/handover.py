@@ -1,0 +1,93 @@
+"""The steps after which `replicas` can leave a live Deployment's manifest without a dip. None writes the count."""
+
+import json
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from rngen.cluster.kubectl import Kubectl, KubectlError
+from rngen.cluster.snapshot import list_kinds, live
+from rngen.cluster.status import count, entries
+from rngen.cluster.writers import HOLDER, last_applied, rivals, writers
+from rngen.diagnostics.finding import CannotRunError
+from rngen.diagnostics.paths import Json, dig, without
+from rngen.kube.autoscalers import AUTOSCALER_KINDS
+from rngen.kube.index import Index
+from rngen.kube.manifest import Manifest
+
+
+class Step(NamedTuple):
+    text: str
+    shown: str = ""
+    """What to type or paste."""
+    arguments: tuple[str, ...] = ()
+    """Of kubectl, for a step that rngen can take."""
+    stdin: str | None = None
+
+
+def read_deployment(kubectl: Kubectl, name: str) -> Manifest:
+    try:
+        return live(kubectl.get(f"deployments.apps/{name}"))
+    except KubectlError as problem:
+        if problem.is_not_found:
+            place = f"the namespace `{kubectl.namespace}`" if kubectl.namespace else "the context's namespace"
+            raise CannotRunError(f"there is no Deployment `{name}` in {place}; choose one with -n") from None
+        raise
+
+
+def kubectl_steps(deployment: Manifest, kubectl: Kubectl) -> Iterator[Step]:
+    """Each way of applying has its own memory of the field. Both are mended, so the next apply may be of either."""
+    resource = f"deployment/{deployment.name}"
+    applied = last_applied(deployment)
+    if dig(applied, "spec", "replicas") is not None:
+        # The annotation of a copied object still names the original, which kubectl would then change.
+        identity = {"name": deployment.name, "namespace": deployment.namespace}
+        metadata = applied["metadata"] if isinstance(applied.get("metadata"), dict) else {}
+        own = {"apiVersion": "apps/v1", "kind": "Deployment", "metadata": metadata | identity}
+        yield Step(
+            "Delete the `replicas` line from the last applied configuration. Client-side apply resets a field that is "
+            "there and not in the new manifest.",
+            kubectl.spelled("apply", "edit-last-applied", resource),
+            ("apply", "set-last-applied", "--filename=-"),
+            json.dumps(without(applied, ("spec", "replicas")) | own),
+        )
+    owners = [writer for writer in writers(deployment) if writer.owns_replicas]
+    if owners and owners == rivals(deployment):
+        # The usual way is to apply a stub with the live count. But if the object was ever applied client-side,
+        # kubectl gives every field to the stub's manager, and later applies conflict with it.
+        entry = {"manager": HOLDER, "operation": "Apply", "apiVersion": "apps/v1", "fieldsType": "FieldsV1"}
+        value: Json = entry | {"fieldsV1": {"f:spec": {"f:replicas": {}}}}
+        patch = json.dumps([{"op": "add", "path": "/metadata/managedFields/-", "value": value}], separators=(",", ":"))
+        arguments = ("patch", resource, "--type=json", f"--patch={patch}")
+        yield Step(
+            f"Add `{HOLDER}` as a second owner of `replicas`. Server-side apply resets a field that its last owner "
+            "lets go. The autoscaler takes the field from both when it next scales.",
+            kubectl.spelled(*arguments),
+            arguments,
+        )
+
+
+def cautions(deployment: Manifest, kubectl: Kubectl) -> Iterator[str]:
+    """What could still change the count, however well the field is handed over."""
+    replicas = count(deployment.data, "spec", "replicas")
+    listed = list_kinds(kubectl, [[kind] for kind in AUTOSCALER_KINDS])
+    index = Index([deployment, *listed.manifests])
+    autoscalers = [autoscaler for autoscaler in index.autoscalers if index.scaled_by(autoscaler) is deployment]
+    unread = [failure for failure in listed.failures.values() if not failure.is_unknown_kind]
+    if not autoscalers and unread:
+        yield f"its autoscaler could not be looked for: {unread[0].reason}"
+    elif not autoscalers:
+        yield f"no autoscaler targets it yet, so it stays at {replicas} until you apply one"
+    for autoscaler in autoscalers:
+        if replicas > autoscaler.max_replicas:
+            yield f"{autoscaler.manifest} cuts it from {replicas} to its maximum of {autoscaler.max_replicas} at once"
+        if replicas == 0 and not autoscaler.is_keda:
+            yield f"it is at zero replicas, where {autoscaler.manifest} leaves it until somebody scales it up"
+    if any(writer.manager == "kubectl-replace" for writer in writers(deployment)):
+        yield "`kubectl replace` resets `replicas` to 1 whenever the manifest lacks it: use `kubectl apply` from now on"
+
+
+def refuse_if_owned(deployment: Manifest) -> None:
+    for owner in entries(deployment.data, "metadata", "ownerReferences"):
+        if owner.get("controller"):
+            maker = f"{owner.get('kind')} `{owner.get('name')}`"
+            raise CannotRunError(f"{deployment} is written by the operator of {maker}; switch on autoscaling there")

@@ -1,0 +1,157 @@
+"""A cluster's objects at one moment, read through kubectl or from a saved dump."""
+
+import re
+import time
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from rngen.cluster.kubectl import Kubectl, KubectlError
+from rngen.cluster.status import Event, entries
+from rngen.diagnostics.finding import CannotRunError, Finding, Location
+from rngen.diagnostics.paths import DataPath, Json
+from rngen.diagnostics.positions import Document, Source
+from rngen.files.yaml_writer import dump
+from rngen.kube.manifest import Edit, FileOrigin, Manifest
+from rngen.kube.versions import NEWEST, OLDEST
+from rngen.load import Options, load
+from rngen.rules.registry import Unjudged
+
+BUILT_IN = {
+    "HorizontalPodAutoscaler": "horizontalpodautoscalers.v2.autoscaling",
+    "Deployment": "deployments.apps",
+    "StatefulSet": "statefulsets.apps",
+    "DaemonSet": "daemonsets.apps",
+    "CronJob": "cronjobs.batch",
+    "Pod": "pods",
+    "PodDisruptionBudget": "poddisruptionbudgets.policy",
+    "Service": "services",
+    "EndpointSlice": "endpointslices.discovery.k8s.io",
+    "Ingress": "ingresses.networking.k8s.io",
+    "ResourceQuota": "resourcequotas",
+    "LimitRange": "limitranges",
+    "Event": "events",
+}
+OFTEN_OUT_OF_REACH = {
+    "APIService": "apiservices.apiregistration.k8s.io",
+    "ScaledObject": "scaledobjects.keda.sh",
+    "TriggerAuthentication": "triggerauthentications.keda.sh",
+    "Rollout": "rollouts.argoproj.io",
+    "VerticalPodAutoscaler": "verticalpodautoscalers.autoscaling.k8s.io",
+}
+RESOURCES = BUILT_IN | OFTEN_OUT_OF_REACH
+"""All that is ever read. Nothing in the cluster, such as an autoscaler's target, can add a kind to it."""
+
+
+class Snapshot(NamedTuple):
+    manifests: Sequence[Manifest]
+    kinds: frozenset[str]
+    """Those that were listed, so that an object which is not here does not exist."""
+    now: float | None
+    """None for a dump that does not show when it was saved."""
+    version: int | None = None
+    unread: Sequence[Unjudged] = ()
+    not_installed: Sequence[str] = ()
+    findings: Sequence[Finding] = ()
+    """What is wrong with a dump as a file."""
+
+
+class LiveOrigin:
+    """An object that is in no file. Its lines are those of its YAML, which is written only for a finding."""
+
+    def __init__(self, data: Json) -> None:
+        self._data = data
+
+    def locate(self, manifest: Manifest | None, path: DataPath, *, key: bool = False) -> Location:
+        return self._as_file.locate(manifest, path, key=key)
+
+    def spell(self, manifest: Manifest | None, edit: Edit) -> str:
+        return self._as_file.spell(manifest, edit)
+
+    @cached_property
+    def _as_file(self) -> FileOrigin:
+        metadata = {key: value for key, value in self._data["metadata"].items() if key != "managedFields"}
+        data: Json = self._data | {"metadata": metadata}
+        name = "/".join(filter(None, [metadata.get("namespace"), data["kind"].lower(), metadata["name"]]))
+        return FileOrigin(Document(Source(name, dump(data)), data))
+
+
+def live(data: Json) -> Manifest:
+    return Manifest(data, LiveOrigin(data))
+
+
+def from_cluster(kubectl: Kubectl, *, all_namespaces: bool = False) -> Snapshot:
+    version = _minor(kubectl.connect())
+    flags = ["--all-namespaces"] if all_namespaces else []
+    listed = list_kinds(kubectl, [list(BUILT_IN), *([kind] for kind in OFTEN_OUT_OF_REACH)], flags)
+    if listed.failures.keys() >= BUILT_IN.keys():
+        raise CannotRunError(f"nothing could be read: {listed.failures['HorizontalPodAutoscaler'].reason}")
+    if kubectl.namespace and not any(manifest.namespace for manifest in listed.manifests):
+        _require_namespace(kubectl)
+    absent = [kind for kind, failure in listed.failures.items() if failure.is_unknown_kind]
+    unread = [
+        Unjudged(RESOURCES[kind], "you are forbidden to list them" if failure.is_forbidden else failure.reason)
+        for kind, failure in listed.failures.items()
+        if kind not in absent
+    ]
+    kinds = frozenset(RESOURCES.keys() - listed.failures.keys()).union(absent)
+    return Snapshot(listed.manifests, kinds, time.time(), version, unread, absent)
+
+
+def from_dump(paths: Sequence[str], namespace: str | None = None) -> Snapshot:
+    """A dump is as old as its newest event, and has listed only the kinds of which it holds an object."""
+    *profiles, loaded = load(paths, Options())
+    if profiles or loaded.profile:
+        name = (profiles[0] if profiles else loaded).name
+        raise CannotRunError(f"{name} is a profile, not a dump of a cluster; `rngen check` reads profiles")
+    manifests = loaded.index.manifests
+    if not manifests and not loaded.findings:
+        raise CannotRunError("the dump holds no Kubernetes object; did the command that wrote it fail?")
+    if namespace:
+        manifests = [manifest for manifest in manifests if manifest.namespace in ("", namespace)]
+        if not loaded.findings and not any(manifest.namespace for manifest in manifests):
+            raise CannotRunError(f"the dump holds nothing of the namespace `{namespace}`")
+    kinds = frozenset(kind for kind in RESOURCES if loaded.index.of_kind(kind))
+    now = max((Event.of(event.data).last_seen for event in loaded.index.of_kind("Event")), default=None)
+    needed = ("Pod", "Event", "APIService")
+    unread = [Unjudged(RESOURCES[kind], "the dump holds none") for kind in needed if kind not in kinds]
+    return Snapshot(manifests, kinds, now, unread=unread, findings=loaded.findings)
+
+
+class Listed(NamedTuple):
+    manifests: list[Manifest]
+    failures: dict[str, KubectlError]
+    """By kind."""
+
+
+def list_kinds(kubectl: Kubectl, groups: Sequence[Sequence[str]], flags: Sequence[str] = ()) -> Listed:
+    """One call for each group of kinds. A group that fails is asked for again kind by kind, to get the rest."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    def ask(kinds: Sequence[str]) -> Listed:
+        try:
+            answer = kubectl.get(",".join(RESOURCES[kind] for kind in kinds), *flags)
+        except KubectlError as problem:
+            if len(kinds) == 1:
+                return Listed([], {kinds[0]: problem})
+            return list_kinds(kubectl, [[kind] for kind in kinds], flags)
+        return Listed([live(item) for item in entries(answer, "items")], {})
+
+    with ThreadPoolExecutor(4) as pool:
+        answers = list(pool.map(ask, groups))
+    failures = {kind: failure for answer in answers for kind, failure in answer.failures.items()}
+    return Listed([manifest for answer in answers for manifest in answer.manifests], failures)
+
+
+def _require_namespace(kubectl: Kubectl) -> None:
+    """Listing a misspelt namespace succeeds, and would pass for a clean bill of health."""
+    try:
+        kubectl.get(f"namespaces/{kubectl.namespace}")
+    except KubectlError as problem:
+        if problem.is_not_found:
+            raise CannotRunError(f"the cluster has no namespace `{kubectl.namespace}`") from None
+
+
+def _minor(git_version: str) -> int | None:
+    found = re.match(r"v1\.(\d+)", git_version)
+    return int(found[1]) if found and OLDEST <= int(found[1]) <= NEWEST else None

@@ -1,0 +1,54 @@
+"""Who writes a live workload's `replicas`."""
+
+import json
+from typing import NamedTuple
+
+from rngen.cluster.status import entries, text
+from rngen.diagnostics.paths import Json, dig
+from rngen.kube.manifest import Manifest
+
+LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
+HOLDER = "rngen-handover"
+"""The field manager that `handover` adds. Flux removes managers whose names start with `kubectl`."""
+
+# A manager is named after its program: k3s and MicroK8s embed the controllers, and GKE runs the HPA beside the VPA.
+_AUTOSCALERS = ("kube-controller-manager", "k3s", "kubelite", "hyperkube", "vpa-recommender", "keda")
+
+
+class Writer(NamedTuple):
+    """An entry of `managedFields`."""
+
+    manager: str
+    applies_server_side: bool
+    through_scale: bool
+    owns_replicas: bool
+
+    @property
+    def is_autoscaler(self) -> bool:
+        return self.through_scale and self.manager.startswith(_AUTOSCALERS)
+
+
+def writers(manifest: Manifest) -> list[Writer]:
+    return [
+        Writer(
+            text(entry, "manager"),
+            entry.get("operation") == "Apply",
+            entry.get("subresource") == "scale",
+            dig(entry, "fieldsV1", "f:spec", "f:replicas") is not None,
+        )
+        for entry in entries(manifest.data, "metadata", "managedFields")
+    ]
+
+
+def rivals(manifest: Manifest) -> list[Writer]:
+    """The owners of `replicas` other than the autoscaler and the one that holds the field for it."""
+    return [one for one in writers(manifest) if one.owns_replicas and not one.is_autoscaler and one.manager != HOLDER]
+
+
+def last_applied(manifest: Manifest) -> Json:
+    """The manifest that client-side apply compares the next one with. Empty if there is none."""
+    try:
+        applied = json.loads(manifest.annotations.get(LAST_APPLIED, ""))
+    except (ValueError, RecursionError):
+        return {}
+    return applied if isinstance(applied, dict) else {}
