@@ -22,6 +22,7 @@ from rngen.diagnostics.finding import Finding, InputError, Location, error
 from rngen.diagnostics.paths import Json
 from rngen.diagnostics.positions import Document, Source
 from rngen.diagnostics.wording import described
+from rngen.files.json_streams import json_as_yaml
 from rngen.files.limits import MAX_ALIASED_VALUES, MAX_NESTING
 from rngen.files.scalars import Scalar, as_kubectl_reads, as_typed, spelled
 from rngen.files.yaml_errors import explain_syntax_error, too_deep
@@ -34,7 +35,7 @@ _CHARACTERS_PER_VALUE = 32  # long text counts as several values when an alias r
 
 def read_manifests(source: Source) -> list[Document]:
     """The documents of a file as kubectl reads them. A field set to null is absent, as it is to the API server."""
-    return _Reader(source, as_kubectl_reads, for_kubectl=True).read()
+    return _Reader(json_as_yaml(source), as_kubectl_reads, for_kubectl=True).read()
 
 
 def read_authored(source: Source) -> list[Document]:
@@ -93,30 +94,23 @@ class _Reader:
     def _mapping(self, depth: int) -> Json:
         mapping: Json = {}
         key_events: dict[str, Any] = {}
-        keeps_keys = not self._for_kubectl
-        while type(event := self._next()) is not MappingEndEvent:
-            key = (
-                event.value
-                if type(event) is ScalarEvent and not event.anchor and keeps_keys
-                else self._key(event, depth)
-            )
-            value = self._value(self._next(), depth)
+        next_event, read_value, for_kubectl = self._next, self._value, self._for_kubectl
+        while type(event := next_event()) is not MappingEndEvent:
+            is_as_typed = not for_kubectl and type(event) is ScalarEvent and not event.anchor
+            if type(key := event.value if is_as_typed else read_value(event, depth)) is not str:
+                key = self._as_key(key, event)
+            value = read_value(next_event(), depth)
             if key == "<<" and not getattr(event, "style", None):
                 self._merge(mapping, value, event)
-                continue
-            if key in key_events:
+            elif key_events.setdefault(key, event) is not event:
                 self._duplicate(key, event, key_events[key])
-            key_events[key] = event
-            if value is None and self._for_kubectl:
+            elif value is None and for_kubectl:
                 mapping.pop(key, None)
             else:
                 mapping[key] = value
         return mapping
 
-    def _key(self, event: Any, depth: int) -> str:
-        key = self._value(event, depth)
-        if type(key) is str:
-            return key
+    def _as_key(self, key: Any, event: Any) -> str:
         if isinstance(key, dict | list):
             fix = "quote text that starts with `{` or `[`; render a Helm chart first, with `helm template`"
             raise self._refuse("yaml-syntax", "a map or list stands where a key belongs", fix, event)

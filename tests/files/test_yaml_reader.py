@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 
@@ -51,6 +52,14 @@ def test_another_encoding_is_named(refused):
 def test_scalars_are_read_as_kubectl_reads_them(written, value):
     [found] = read(f"- {written}")[0].data
     assert (found, type(found)) == (value, type(value))
+
+
+@pytest.mark.parametrize("indent", [None, 2, "\t"])
+def test_json_objects_may_follow_each_other_and_escape_anything(indent):
+    objects = [{"a": "😀 \\ud83d\\ude00 /"}, {"b": [{"c": 1}]}]
+    first, second = read("\n".join(json.dumps(one, indent=indent) for one in objects))
+    assert [first.data, second.data] == objects
+    assert second.locate(("b",)).line == (5 if indent else 2)
 
 
 def test_a_duplicate_key_shows_both():
