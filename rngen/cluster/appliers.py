@@ -8,7 +8,8 @@ from typing import NamedTuple
 from rngen.cluster.handover import Step, kubectl_steps
 from rngen.cluster.kubectl import Kubectl
 from rngen.cluster.status import text
-from rngen.cluster.writers import HOLDER, last_applied, writers
+from rngen.cluster.writers import HOLDER, writers
+from rngen.kube.last_applied import last_applied
 from rngen.kube.manifest import Manifest
 
 _HELM_RELEASE = "meta.helm.sh/release-name"
@@ -40,7 +41,7 @@ def _kubectl(deployment: Manifest, kubectl: Kubectl) -> Procedure:
     if managers:
         applied_by = f"server-side apply, as `{managers[0]}`"
     else:
-        applied_by = "client-side apply" if last_applied(deployment) else "something other than `kubectl apply`"
+        applied_by = "client-side apply" if last_applied(deployment.data) else "something other than `kubectl apply`"
     last = Step("Remove `replicas` from the manifest, and apply it. Do not apply the old manifest in between.")
     return Procedure(applied_by, [*kubectl_steps(deployment, kubectl), last])
 
@@ -51,10 +52,13 @@ def _helm(deployment: Manifest, kubectl: Kubectl) -> Procedure:
         steps = [*kubectl_steps(deployment, kubectl), Step("Remove `replicas` from the chart, and upgrade.")]
         procedure = Procedure(f"{release}, server-side", _marked(steps, " [tested with Helm 4]"))
     else:
-        lookup = f'lookup "apps/v1" "Deployment" {json.dumps(deployment.namespace)} {json.dumps(deployment.name)}'
+        # One chart serves several environments, and each must look up its own count.
+        is_at_home = deployment.annotations.get("meta.helm.sh/release-namespace") == deployment.namespace
+        namespace = ".Release.Namespace" if is_at_home else json.dumps(deployment.namespace)
+        lookup = f'lookup "apps/v1" "Deployment" {namespace} {json.dumps(deployment.name)}'
         step = Step(
             "Helm resets a field that leaves the chart, so render the live count in place of the fixed one, and "
-            "upgrade. `helm template` and a first install leave the field out.",
+            "upgrade. If the chart computes the name, use that expression. A first install leaves the field out.",
             f"{{{{- with {lookup} }}}}\nreplicas: {{{{ .spec.replicas }}}}\n{{{{- end }}}}",
         )
         procedure = Procedure(f"{release}, client-side", _marked([step], " [tested with Helm]"))

@@ -53,9 +53,8 @@ def metrics_api_unavailable(live: LiveAutoscaler) -> Problem | None:
         else:
             continue
         message = f"{live.manifest} cannot read `{metric.name}`: the API {group} {fault}"
-        return Problem(
-            live.manifest, metric.path, message, f"It cannot scale on that metric, or down.{evidence}", advice
-        )
+        why = f"It cannot scale up on that metric, and never scales down.{evidence}"
+        return Problem(live.manifest, (*metric.path, "type"), message, why, advice)
     return None
 
 

@@ -6,6 +6,7 @@ from rngen.cluster.status import entries
 from rngen.diagnostics.finding import Finding, Severity
 from rngen.rules.engine import Verdict, judge
 from rngen.rules.registry import RULES, Unjudged, discover
+from rngen.rules.rivals import MANIFEST_UNSEEN
 
 _NEEDS_LISTED = {
     "pdb-selects-nothing": "Deployment",
@@ -20,12 +21,14 @@ def diagnose(cluster: Cluster) -> Verdict:
     discover("rngen.cluster")
     verdict = judge(cluster.index, cluster.subjects())
     findings = sorted((finding for finding in verdict.findings if _holds(finding, cluster)), key=_urgency)
+    # replicas-second-writer has looked at `managedFields` instead.
+    unjudged = [gap for gap in verdict.unjudged if gap.reason != MANIFEST_UNSEEN]
     silent = [
         Unjudged(str(autoscaler.manifest), "it reports no conditions")
         for autoscaler in cluster.index.autoscalers
         if not entries(autoscaler.manifest.data, "status", "conditions")
     ]
-    return Verdict([*cluster.snapshot.findings, *findings], [*cluster.snapshot.unread, *silent, *verdict.unjudged])
+    return Verdict([*cluster.snapshot.findings, *findings], [*cluster.snapshot.unread, *silent, *unjudged])
 
 
 def _holds(finding: Finding, cluster: Cluster) -> bool:

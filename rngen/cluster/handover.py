@@ -7,11 +7,12 @@ from typing import NamedTuple
 from rngen.cluster.kubectl import Kubectl, KubectlError
 from rngen.cluster.snapshot import list_kinds, live
 from rngen.cluster.status import count, entries
-from rngen.cluster.writers import HOLDER, last_applied, rivals, writers
+from rngen.cluster.writers import HOLDER, rivals, writers
 from rngen.diagnostics.finding import CannotRunError
 from rngen.diagnostics.paths import Json, dig, without
 from rngen.kube.autoscalers import AUTOSCALER_KINDS
 from rngen.kube.index import Index
+from rngen.kube.last_applied import last_applied
 from rngen.kube.manifest import Manifest
 
 
@@ -37,7 +38,7 @@ def read_deployment(kubectl: Kubectl, name: str) -> Manifest:
 def kubectl_steps(deployment: Manifest, kubectl: Kubectl) -> Iterator[Step]:
     """Each way of applying has its own memory of the field. Both are mended, so the next apply may be of either."""
     resource = f"deployment/{deployment.name}"
-    applied = last_applied(deployment)
+    applied = last_applied(deployment.data)
     if dig(applied, "spec", "replicas") is not None:
         # The annotation of a copied object still names the original, which kubectl would then change.
         identity = {"name": deployment.name, "namespace": deployment.namespace}
@@ -53,7 +54,7 @@ def kubectl_steps(deployment: Manifest, kubectl: Kubectl) -> Iterator[Step]:
     owners = [writer for writer in writers(deployment) if writer.owns_replicas]
     if owners and owners == rivals(deployment):
         # The usual way is to apply a stub with the live count. But if the object was ever applied client-side,
-        # kubectl gives every field to the stub's manager, and later applies conflict with it.
+        # kubectl gives every field to the stub's manager, and then tries to delete all that the stub lacks.
         entry = {"manager": HOLDER, "operation": "Apply", "apiVersion": "apps/v1", "fieldsType": "FieldsV1"}
         value: Json = entry | {"fieldsV1": {"f:spec": {"f:replicas": {}}}}
         patch = json.dumps([{"op": "add", "path": "/metadata/managedFields/-", "value": value}], separators=(",", ":"))

@@ -2,12 +2,13 @@
 
 from rngen.cluster.state import LiveAutoscaler
 from rngen.cluster.status import condition, count, entries
-from rngen.cluster.writers import Writer, last_applied, rivals, writers
+from rngen.cluster.writers import Writer, rivals, writers
 from rngen.diagnostics.finding import Severity
 from rngen.diagnostics.paths import dig
 from rngen.diagnostics.wording import listed
 from rngen.kube.autoscalers import METRIC_SOURCES
 from rngen.kube.index import Index
+from rngen.kube.last_applied import last_applied
 from rngen.kube.manifest import Manifest
 from rngen.kube.problem import Problem
 from rngen.rules.registry import Outcomes, Unjudged, rule
@@ -63,7 +64,7 @@ def replicas_second_writer(live: LiveAutoscaler, index: Index) -> Outcomes:
     """
     if not (target := live.target):
         return
-    if dig(last_applied(target), "spec", "replicas") is not None:
+    if dig(last_applied(target.data), "spec", "replicas") is not None:
         return  # replicas-with-hpa says so
     if not writers(target):
         yield Unjudged(str(target), "it has no `managedFields`; save the dump with --show-managed-fields")
@@ -86,6 +87,6 @@ def _chose_the_count(rival: Writer, target: Manifest) -> bool:
     """Except under server-side apply, whoever creates an object without `replicas` comes to own the default of 1."""
     if rival.applies_server_side or rival.through_scale or rival.manager in _BY_HAND:
         return True
-    if rival.manager in _NOT_WRITERS or (rival.manager in _CLIENT_SIDE_APPLIERS and last_applied(target)):
+    if rival.manager in _NOT_WRITERS or (rival.manager in _CLIENT_SIDE_APPLIERS and last_applied(target.data)):
         return False
     return bool(dig(target.data, "spec", "replicas") != 1)

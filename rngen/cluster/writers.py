@@ -1,13 +1,11 @@
 """Who writes a live workload's `replicas`."""
 
-import json
 from typing import NamedTuple
 
 from rngen.cluster.status import entries, text
-from rngen.diagnostics.paths import Json, dig
+from rngen.diagnostics.paths import dig
 from rngen.kube.manifest import Manifest
 
-LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 HOLDER = "rngen-handover"
 """The field manager that `handover` adds. Flux removes managers whose names start with `kubectl`."""
 
@@ -43,12 +41,3 @@ def writers(manifest: Manifest) -> list[Writer]:
 def rivals(manifest: Manifest) -> list[Writer]:
     """The owners of `replicas` other than the autoscaler and the one that holds the field for it."""
     return [one for one in writers(manifest) if one.owns_replicas and not one.is_autoscaler and one.manager != HOLDER]
-
-
-def last_applied(manifest: Manifest) -> Json:
-    """The manifest that client-side apply compares the next one with. Empty if there is none."""
-    try:
-        applied = json.loads(manifest.annotations.get(LAST_APPLIED, ""))
-    except (ValueError, RecursionError):
-        return {}
-    return applied if isinstance(applied, dict) else {}

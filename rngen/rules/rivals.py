@@ -1,18 +1,17 @@
 """What fights an autoscaler."""
 
-import json
-
 from rngen.diagnostics.finding import Severity
 from rngen.diagnostics.paths import dig
 from rngen.kube.autoscalers import Autoscaler
 from rngen.kube.index import Index
 from rngen.kube.keda import TRANSFER_OWNERSHIP
+from rngen.kube.last_applied import LAST_APPLIED, last_applied
 from rngen.kube.manifest import Edit, Manifest
 from rngen.kube.problem import Problem
 from rngen.rules.registry import Outcomes, Unjudged, rule
 
 _TARGET = ("spec", "scaleTargetRef")
-_LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
+MANIFEST_UNSEEN = "a live object does not show whether its manifest sets `replicas`"
 _VPA_FIELDS = (("targetRef", "kind"), ("targetRef", "name"), ("updatePolicy", "updateMode"))
 
 
@@ -39,9 +38,9 @@ def replicas_with_hpa(autoscaler: Autoscaler, index: Index) -> Outcomes:
     if (workload := index.target_of(autoscaler)) and index.autoscalers_of(workload)[0] is not autoscaler:
         return
     if "resourceVersion" in target.data["metadata"] or "uid" in target.data["metadata"]:
-        if _LAST_APPLIED not in target.annotations:
-            yield Unjudged(str(target), "a live object does not show whether its manifest sets `replicas`")
-        if (replicas := _last_applied_replicas(target)) is None:
+        if LAST_APPLIED not in target.annotations:
+            yield Unjudged(str(target), MANIFEST_UNSEEN)
+        if not isinstance(replicas := dig(last_applied(target.data), "spec", "replicas"), int):
             return
     stays = ", where an HPA leaves it for good" if replicas == 0 and not autoscaler.is_keda else ""
     yield Problem(
@@ -53,14 +52,6 @@ def replicas_with_hpa(autoscaler: Autoscaler, index: Index) -> Outcomes:
         f"deleting the line drops a live {target.kind} to one pod: first run `rngen handover {target.name}`, then",
         [Edit(("spec", "replicas"))],
     )
-
-
-def _last_applied_replicas(target: Manifest) -> int | None:
-    try:
-        replicas = dig(json.loads(target.annotations.get(_LAST_APPLIED, "")), "spec", "replicas")
-    except (ValueError, RecursionError):
-        return None
-    return replicas if isinstance(replicas, int) else None
 
 
 @rule("two-autoscalers", Severity.ERROR, Index)

@@ -133,6 +133,11 @@ def test_a_state_is_named(doctor, objects, rule, words):
     assert words in json.dumps(found)
 
 
+def test_a_workload_that_is_applied_server_side_leaves_nothing_unjudged(doctor):
+    whole_list = named("apiregistration.k8s.io/v1", "APIService", spec={"group": "apps"})
+    assert doctor([*BASE, pod(), whole_list], "text").stdout == ""
+
+
 def test_a_sarif_report_carries_the_live_rules_pages(doctor):
     [rule] = json.loads(doctor(CASES["no room"][0], "sarif").stdout)["runs"][0]["tool"]["driver"]["rules"]
     assert rule["shortDescription"]["text"].startswith("Pods are Pending")

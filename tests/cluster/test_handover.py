@@ -129,6 +129,17 @@ def test_a_printed_step_does_not_undo_later_scaling(app):
     assert app.replicas == 12
 
 
+def test_the_printed_steps_work_by_hand(app, monkeypatch):
+    monkeypatch.setenv("KUBE_EDITOR", "sed -i.old /replicas:/d")
+    app.apply(deployment(9))
+    for line in app.handover().stdout.splitlines():
+        if line.strip().startswith("kubectl "):
+            app.kubectl(*shlex.split(line)[1:])
+    assert "Nothing needs to change" in app.handover().stderr
+    app.apply(deployment())
+    assert app.replicas == 9
+
+
 def test_a_copy_does_not_change_its_original(app):
     app.apply(with_metadata(deployment(3), name="original"))
     path = app.path.removesuffix("app") + "original"
@@ -167,6 +178,7 @@ def test_helms_procedure_client_side(app, write):
     app.helm(write, "  replicas: 4", "--server-side=false")
     app.kubectl("scale", "deployment/app", "--replicas=9")
     lookup = [f"  {line.strip()}" for line in app.handover().stdout.splitlines() if "{{" in line]
+    assert ".Release.Namespace" in lookup[0]
     app.helm(write, "\n".join(lookup))
     assert app.replicas == 9
 

@@ -1,19 +1,16 @@
 """What the API server and its controllers write into an object, as against what its author wrote."""
 
-import json
-from typing import Any
-
 from rngen.diagnostics.paths import DataPath, Json, dig, without
+from rngen.kube.last_applied import LAST_APPLIED, last_applied
 from rngen.kube.workloads import POD_TEMPLATE_PATHS
 
-_LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 _RESTARTED_AT = ("spec", "template", "metadata", "annotations", "kubectl.kubernetes.io/restartedAt")
 _METADATA = (
     *("uid", "resourceVersion", "generation", "selfLink", "managedFields", "ownerReferences"),
     *("creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds"),
 )
 _ANNOTATIONS = (
-    _LAST_APPLIED,
+    LAST_APPLIED,
     "deployment.kubernetes.io/revision",
     "deprecated.daemonset.template.generation",
     "autoscaling.alpha.kubernetes.io/conditions",
@@ -60,7 +57,7 @@ def without_server_fields(data: Json) -> Json:
     paths: list[DataPath] = [("status",), *(("metadata", key) for key in _METADATA)]
     paths += [("metadata", "annotations", key) for key in _ANNOTATIONS]
     if is_stored(data):
-        chosen = _last_applied(data)
+        chosen = last_applied(data)
         allocated = [("metadata", "finalizers"), *_ALLOCATED.get(data["kind"], ())]
         # A headless Service's `None`, and a Job's manual selector, are the author's even without that record.
         paths += [
@@ -86,20 +83,13 @@ def without_what_apply_keeps(live: Json, applied: Json) -> Json:
 
 def has_left_replicas(data: Json) -> bool:
     """Whether a stored object shows that `replicas` is a live count which no manifest sets."""
-    if applied := _last_applied(data):
+    if applied := last_applied(data):
         return dig(applied, "spec", "replicas") is None
     appliers = [entry for entry in data["metadata"].get("managedFields", ()) if not entry.get("subresource")]
     return bool(appliers) and all(
         entry.get("operation") == "Apply" and dig(entry, "fieldsV1", "f:spec", "f:replicas") is None
         for entry in appliers
     )
-
-
-def _last_applied(data: Json) -> Any:
-    try:
-        return json.loads(dig(data, "metadata", "annotations", _LAST_APPLIED) or "null")
-    except (TypeError, ValueError, RecursionError):
-        return None
 
 
 def _without_all(data: Json, paths: list[DataPath]) -> Json:

@@ -1,0 +1,16 @@
+"""The manifest that client-side apply keeps in a stored object, to compare the next one with."""
+
+import json
+
+from rngen.diagnostics.paths import Json, dig
+
+LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
+
+
+def last_applied(data: Json) -> Json:
+    """Empty if there is none."""
+    try:
+        applied = json.loads(dig(data, "metadata", "annotations", LAST_APPLIED))
+    except (TypeError, ValueError, RecursionError):
+        return {}
+    return applied if isinstance(applied, dict) else {}
