@@ -134,8 +134,9 @@ def test_a_state_is_named(doctor, objects, rule, words):
 
 
 def test_a_workload_that_is_applied_server_side_leaves_nothing_unjudged(doctor):
-    whole_list = named("apiregistration.k8s.io/v1", "APIService", spec={"group": "apps"})
-    assert doctor([*BASE, pod(), whole_list], "text").stdout == ""
+    spec = {"group": "metrics.k8s.io", "groupPriorityMinimum": 1, "versionPriority": 1}
+    api = named("apiregistration.k8s.io/v1", "APIService", spec=spec, status=conditions(Available="True"))
+    assert doctor([*BASE, pod(), api], "text").stdout == ""
 
 
 def test_a_sarif_report_carries_the_live_rules_pages(doctor):
