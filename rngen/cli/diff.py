@@ -54,10 +54,12 @@ def command(
     OLD and NEW are each a profile, a manifest file, a directory, or - for standard input. Exits with 1 on a difference.
     """
     options = Options(version, root)
-    old, new = _two_paths(paths, options) if revision is None else _then_and_now(revision, paths, options)
+    old, new, caveat = (
+        (*_two_paths(paths, options), "") if revision is None else _then_and_now(revision, paths, options)
+    )
     comparisons = compare_trees(old, new)
     confirmed = set(map(Harm, confirm))
-    click.echo(FORMATS[style](comparisons, confirmed), nl=False)
+    click.echo(FORMATS[style](comparisons, confirmed, caveat), nl=False)
     if new.skipped:
         click.echo(printable(f"Not compared, as they hold no object to apply: {listed(new.skipped)}."), err=True)
     harms = {effect.harm for comparison in comparisons for effect in comparison.effects if effect.harm}
@@ -73,7 +75,7 @@ def _two_paths(paths: tuple[str, ...], options: Options) -> tuple[Tree, Tree]:
     for path in paths:
         if path != STDIN and not Path(path).exists():
             raise CannotRunError(f"{path} does not exist")
-    old, new = (Tree(path, options) for path in paths)
+    old, new = (Tree.complete(path, options) for path in paths)
     for path, tree in zip(paths, (old, new), strict=True):
         if path == STDIN and tree.is_empty:
             fix = "see whether the command before the pipe failed; to compare with nothing, give an empty file"
@@ -81,13 +83,14 @@ def _two_paths(paths: tuple[str, ...], options: Options) -> tuple[Tree, Tree]:
     return old, new
 
 
-def _then_and_now(revision: str, paths: tuple[str, ...], options: Options) -> tuple[Tree, Tree]:
-    from rngen.adopt.review.revision import tree_at
+def _then_and_now(revision: str, paths: tuple[str, ...], options: Options) -> tuple[Tree, Tree, str]:
+    from rngen.adopt.review.revision import past_at
 
     if len(paths) != 1 or STDIN in paths:
         raise click.UsageError("with --rev, give one file or directory")
     path = Path(paths[0])
-    then = tree_at(revision, path, options)
+    now = Tree.complete(paths[0] if path.exists() else None, options)
+    then, caveat = past_at(revision, path, options)
     if not then and not path.exists():
         raise CannotRunError(f"{path} exists neither now nor at {revision}")
-    return then or Tree(None, options), Tree(paths[0] if path.exists() else None, options)
+    return then or Tree(None, options), now, caveat

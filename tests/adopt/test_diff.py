@@ -50,6 +50,47 @@ def test_fields_are_named_and_pods_roll(diff):
     )
 
 
+def cpu_at(percent):
+    target = {"type": "Utilization", "averageUtilization": percent}
+    return hpa(metrics=[{"type": "Resource", "resource": {"name": "cpu", "target": target}}])
+
+
+def pulling(image, *sidecars):
+    data = deployment(container={"image": image, "imagePullPolicy": "Always"})
+    data["spec"]["template"]["spec"]["containers"][:0] = sidecars
+    return data
+
+
+CONTAINERS = "spec.template.spec.containers"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "lines"),
+    [
+        (hpa(minReplicas=2), hpa(minReplicas=1), ["~ spec.minReplicas: 2 -> 1"]),
+        (hpa(minReplicas=2), hpa(), ["- spec.minReplicas: 2"]),
+        (hpa(minReplicas=1), hpa(maxReplicas=9), ["~ spec.maxReplicas: 10 -> 9"]),
+        (cpu_at(80), cpu_at(70), ["~ spec.metrics[cpu].resource.target.averageUtilization: 80 -> 70"]),
+        (service(type="ClusterIP"), service(type="NodePort"), ["~ spec.type: ClusterIP -> NodePort"]),
+        (pulling("a/b:latest"), pulling("a/b:1"), [f"~ {CONTAINERS}[api].image: a/b:latest -> a/b:1"]),
+        (
+            pulling("a/b:latest"),
+            pulling("a/b:1", {"name": "log", "image": "a/log:1", "tty": False}),
+            [f"~ {CONTAINERS}[api].image: a/b:latest -> a/b:1", f"+ {CONTAINERS}[log]: {{name: log, image: a/log:1}}"],
+        ),
+    ],
+)
+def test_an_edit_to_or_from_a_default_shows_as_that_edit(diff, old, new, lines):
+    assert [line.strip() for line in diff([old], [new]).stdout.splitlines() if line.startswith("    ")] == lines
+
+
+def test_a_node_port_that_the_server_chose_is_no_change(diff):
+    ports = [{"name": "udp", "port": 53, "protocol": "UDP", "nodePort": 30053}, {"name": "tcp", "port": 53}]
+    live = service(type="NodePort", ports=[ports[0], ports[1] | {"nodePort": 30054}])
+    live["metadata"]["uid"] = "1"
+    assert diff([live], [service(type="NodePort", ports=ports)]).stdout == "No changes.\n"
+
+
 SIZED = deployment(container={"resources": {"requests": {"cpu": "500m", "memory": "1Gi"}}})
 READER = deployment(container={"envFrom": [{"configMapRef": {"name": "flags"}}]})
 TAKE_OVER = {"annotations": {"scaledobject.keda.sh/transfer-hpa-ownership": "true"}}
@@ -201,7 +242,35 @@ def test_a_bad_revision(rngen, git):
         result = rngen("diff", f"--rev={revision}", "profiles")
         assert result.exit_code == 2
         assert "git knows no revision" in result.stderr
-    assert "HEAD:profiles/broken.txt:" in rngen("diff", "--rev", "HEAD", "profiles/broken.txt").stderr
+
+
+def test_a_broken_revision_gives_way_to_the_last_that_can_be_read(rngen, write, git):
+    good = git("rev-parse", "--short", "HEAD").decode().strip()
+    for broken in ("workloads: [", AUTOSCALED + "    imgae: x\n"):
+        write("services/api.yaml", broken)
+        git("commit", "-am", "Break it")
+    assert "unknown key `imgae`" in rngen("diff", "--rev", "HEAD", "profiles").stderr
+    write("services/api.yaml", PROFILE)
+    result = rngen("diff", "--rev", "HEAD", "profiles")
+    warning = f"`services/api.yaml:5` cannot be read at `HEAD`, so this compares with `{good}`"
+    assert (result.exit_code, result.stdout) == (0, f"warning: {warning}, the last revision that can\n\nNo changes.\n")
+    write("services/api.yaml", AUTOSCALED)
+    result = rngen("diff", "--rev", "HEAD", "profiles", "--fail-on", "harm", "--format", "markdown")
+    assert result.exit_code == 1
+    assert result.stdout.startswith(f"**warning**: {warning}")
+    assert "rngen handover api" in result.stdout
+
+
+def test_what_was_never_readable_shows_as_added_and_hides_no_other_environment(rngen, write, git):
+    write("profiles/dev.yaml", "workloads: [")
+    git("add", ".")
+    git("commit", "--amend", "-m", "Start")
+    write("profiles/dev.yaml", PROFILE)
+    result = rngen("diff", "--rev", "HEAD", "profiles", "--fail-on", "harm")
+    assert result.exit_code == 0
+    assert "harm to that goes unseen\n\ndev: 3 added" in result.stdout
+    write("services/api.yaml", AUTOSCALED)
+    assert rngen("diff", "--rev", "HEAD", "profiles", "--fail-on", "harm").exit_code == 1
 
 
 @pytest.mark.parametrize(

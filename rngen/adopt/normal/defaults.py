@@ -7,7 +7,7 @@ depends on the fields beside it, and `Whole` is a map or list that is a default 
 from typing import Any, NamedTuple
 
 from rngen.adopt.normal.hpa import cpu_metric
-from rngen.diagnostics.paths import Json
+from rngen.diagnostics.paths import Json, dig
 from rngen.kube.autoscalers import DEFAULT_CPU_TARGET, KEDA_MAX_REPLICAS
 from rngen.kube.kinds import qualified
 from rngen.kube.workloads import DEFAULT_GRACE_SECONDS
@@ -173,26 +173,40 @@ _OBJECTS: dict[str, Json] = {
 }
 
 
-def without_defaults(data: Json) -> Json:
-    stripped: Json = _stripped(data, _OBJECTS.get(qualified(data["kind"], data["apiVersion"])))
+def without_defaults(data: Json, beside: Json | None = None) -> Json:
+    """A default stays where the object `beside` has that field too, so that an edit shows both of its values."""
+    stripped: Json = _stripped(data, _OBJECTS.get(qualified(data["kind"], data["apiVersion"])), beside)
     return stripped
 
 
-def _stripped(value: Any, table: Any) -> Any:
+def _stripped(value: Any, table: Any, beside: Any) -> Any:
+    if value == beside:
+        return value
     if isinstance(value, list) and isinstance(table, list):
-        return [_stripped(item, table[0]) for item in value]
+        return [_stripped(item, table[0], twin) for item, twin in zip(value, _twins(value, beside), strict=True)]
     if not isinstance(value, dict) or not isinstance(table, dict):
         return value
-    kept = {}
+    kept, others = {}, beside if isinstance(beside, dict) else {}
     for key, item in value.items():
         default = table.get(key)
         if isinstance(default, dict | list):
-            item = _stripped(item, default)
-            if item == {} and isinstance(default, Implied):
+            item = _stripped(item, default, others.get(key))
+            if item == {} and isinstance(default, Implied) and key not in others:
                 continue
-        elif default is not None:
+        elif default is not None and key not in others:
             default = default.value if isinstance(default, Whole) else default(value) if callable(default) else default
             if type(item) is type(default) and item == default:
                 continue
         kept[key] = item
     return kept
+
+
+def _twins(items: list[Any], others: Any) -> list[Any]:
+    """Each item's counterpart: the one in its place, or the one of its name where the lists differ in their names."""
+    if not isinstance(others, list):
+        return [None] * len(items)
+    names, other_names = ([dig(item, "name") for item in side] for side in (items, others))
+    if names == other_names:
+        return others
+    by_name = {str(name): other for name, other in zip(other_names, others, strict=True) if name}
+    return [by_name.get(str(name)) for name in names]

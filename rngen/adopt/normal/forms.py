@@ -43,11 +43,20 @@ def tidy(data: Json) -> Json:
 
 def meaning(data: Json) -> Json:
     """Tidy, and without defaults. Two objects with the same meaning leave a cluster in the same state."""
+    return without_defaults(_in_one_spelling(data))
+
+
+def meanings(one: Json, other: Json) -> tuple[Json, Json]:
+    """Equal if the two mean the same. They keep the defaults of the fields that both have."""
+    one, other = _in_one_spelling(one), _in_one_spelling(other)
+    return without_defaults(one, other), without_defaults(other, one)
+
+
+def _in_one_spelling(data: Json) -> Json:
     data = tidy(data)
     pod = dig(data, *POD_TEMPLATE_PATHS.get(data["kind"], ()), "spec")
     if data["apiVersion"] in ("v1", "apps/v1", "batch/v1") and isinstance(pod, dict) and "serviceAccount" in pod:
         pod.setdefault("serviceAccountName", pod["serviceAccount"])  # the field's old name; `tidy` made a copy
-    data = without_defaults(data)
     if data["kind"] == "Secret" and isinstance(plain := data.get("stringData"), dict):
         encoded = {key: b64encode(str(text).encode(errors="replace")).decode() for key, text in plain.items()}
         data = {key: value for key, value in data.items() if key != "stringData"}

@@ -75,9 +75,9 @@ def without_what_apply_keeps(live: Json, applied: Json) -> Json:
     """A stored object, less the values that it was given and will keep although `applied` does not name them."""
     paths = [path for path in _KEPT_ON_APPLY.get(live["kind"], ()) if dig(applied, *path) is None]
     if live["kind"] == "Service":
-        pinned = {port.get("port") for port in dig(applied, "spec", "ports") or () if "nodePort" in port}
+        pinned = {port.get("name") for port in dig(applied, "spec", "ports") or () if "nodePort" in port}
         ports = enumerate(dig(live, "spec", "ports") or ())
-        paths += [("spec", "ports", position, "nodePort") for position, port in ports if port.get("port") not in pinned]
+        paths += [("spec", "ports", position, "nodePort") for position, port in ports if port.get("name") not in pinned]
     return _without_all(live, paths)
 
 

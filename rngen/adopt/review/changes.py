@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from rngen.adopt.normal.forms import as_written, meaning
+from rngen.adopt.normal.forms import as_written, meanings
 from rngen.adopt.normal.server import has_left_replicas, is_stored, without_what_apply_keeps
 from rngen.adopt.review.fields import FieldChange, changed_fields
 from rngen.diagnostics.paths import Json, dig, without
@@ -47,7 +47,7 @@ def changes_between(old: Index, new: Index) -> list[Change]:
             if not (was and now):
                 changes.append(Change(was, now, []))
             elif _data(was) != _data(now):
-                fields = list(changed_fields(_as_against(was, now, old), _as_against(now, was, new)))
+                fields = list(changed_fields(*meanings(_as_against(was, now, old), _as_against(now, was, new))))
                 changes += [Change(was, now, fields)] if fields else []
     return changes
 
@@ -83,7 +83,7 @@ def _data(manifest: Manifest) -> Json:
 
 
 def _as_against(manifest: Manifest, other: Manifest, index: Index) -> Json:
-    """An object's meaning, less what the other gets without saying so."""
+    """An object, less what the other gets without saying so."""
     data, stored = _data(manifest), is_stored(manifest.data) and not is_stored(other.data)
     if stored:
         data = without_what_apply_keeps(data, other.data)
@@ -94,4 +94,4 @@ def _as_against(manifest: Manifest, other: Manifest, index: Index) -> Json:
         is_default = count == 1 and not is_autoscaled(manifest, index)
         if is_default or (stored and has_left_replicas(manifest.data)):
             data = without(data, REPLICAS)
-    return meaning(data)
+    return data

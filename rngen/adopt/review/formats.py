@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from click import style
 
@@ -14,7 +14,6 @@ from rngen.diagnostics.text import printable
 from rngen.diagnostics.wording import listed
 
 Confirmed = Collection[Harm]
-NO_CHANGES = "No changes."
 _LABELS = {Severity.ERROR: ("harm", "red"), Severity.WARNING: ("warning", "yellow"), Severity.NOTE: ("note", "cyan")}
 _MARK_COLOURS = {"+": "green", "-": "red"}
 _QUOTED = re.compile(r"`([^`]+)`")
@@ -22,7 +21,7 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>&|~$!]")
 _MENTION = re.compile(r"[@#]|:(?=//)|(?<=www)\.")
 
 
-def as_text(comparisons: Sequence[Comparison], confirmed: Confirmed) -> str:
+def as_text(comparisons: Sequence[Comparison], confirmed: Confirmed, caveat: str) -> str:
     sections = []
     for comparison in comparisons:
         title = f"{printable(comparison.name)}: " if comparison.name else ""
@@ -34,10 +33,10 @@ def as_text(comparisons: Sequence[Comparison], confirmed: Confirmed) -> str:
             lines.append(f"{style(label, fg=colour, bold=True)}: {printable(effect.message)}")
             lines += [f"  {printable(step)}" for step in _steps(effect, confirmed)]
         sections.append("\n".join(lines))
-    return "\n\n".join(sections or [NO_CHANGES]) + "\n"
+    return _page(caveat and f"{style('warning', fg='yellow', bold=True)}: {printable(caveat)}", sections)
 
 
-def as_markdown(comparisons: Sequence[Comparison], confirmed: Confirmed) -> str:
+def as_markdown(comparisons: Sequence[Comparison], confirmed: Confirmed, caveat: str) -> str:
     sections = []
     for comparison in comparisons:
         title = f"{_code(comparison.name)}: " if comparison.name else ""
@@ -51,10 +50,14 @@ def as_markdown(comparisons: Sequence[Comparison], confirmed: Confirmed) -> str:
             lines += ["<details><summary>Objects and fields</summary>", "", f"{fence}diff", listing, fence, ""]
             lines.append("</details>")
         sections.append("\n".join(lines))
-    return "\n\n".join(sections or [NO_CHANGES]) + "\n"
+    return _page(caveat and f"**warning**: {_inline(caveat)}", sections)
 
 
-FORMATS: dict[str, Callable[[Sequence[Comparison], Confirmed], str]] = {"text": as_text, "markdown": as_markdown}
+FORMATS = {"text": as_text, "markdown": as_markdown}
+
+
+def _page(lead: str, sections: list[str]) -> str:
+    return "\n\n".join(filter(None, [lead, *(sections or ["No changes."])])) + "\n"
 
 
 def _summary(comparison: Comparison) -> str:

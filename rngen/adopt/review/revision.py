@@ -4,35 +4,58 @@ import os
 import subprocess
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from rngen.adopt.review.sides import Tree
-from rngen.diagnostics.finding import CannotRunError, Finding, InputError, Location
+from rngen.diagnostics.finding import CannotRunError
 from rngen.load import Options
 
+_MOST_COMMITS_BACK = 10
 
-def tree_at(revision: str, path: Path, options: Options) -> Tree | None:
+
+class Past(NamedTuple):
+    tree: Tree | None
     """None if the path did not exist then."""
+    caveat: str = ""
+
+
+def past_at(revision: str, path: Path, options: Options) -> Past:
+    """What could not be read was never applied, so the last revision that can be read stands in for it."""
     path = path.resolve()
     nearest = next(directory for directory in (path, *path.parents) if directory.is_dir())
     top = Path(_git(nearest, "rev-parse", "--show-toplevel", failure=f"{path} is not in a git work tree")).resolve()
+    tree, fault = _read(revision, top, path, options)
+    if not fault:
+        return Past(tree)
+    history = ("--first-parent", "--skip=1", f"--max-count={_MOST_COMMITS_BACK}", "--abbrev-commit")
+    for commit in _git(top, "rev-list", *history, "--end-of-options", revision, "--").split():
+        earlier, earlier_fault = _read(commit, top, path, options)
+        if not earlier_fault:
+            return Past(earlier, f"{fault}, so this compares with `{commit}`, the last revision that can")
+    return Past(tree, f"{fault}, so what it defined shows as added, and harm to that goes unseen")
+
+
+def _read(revision: str, top: Path, path: Path, options: Options) -> tuple[Tree | None, str]:
+    """The tree, and the place of its first fault in words."""
     unknown = f"git knows no revision `{revision}` here; in a shallow clone, fetch it first"
-    tree = _git(top, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{tree}}", failure=unknown)
+    name = _git(top, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{tree}}", failure=unknown)
     with TemporaryDirectory(prefix="rngen-") as scratch:
         # The whole tree, since a profile may read any file in it. `git archive` would obey `export-ignore`.
         copy, index = Path(scratch).resolve() / "tree", str(Path(scratch) / "index")
         copy.mkdir()
-        _git(top, "read-tree", tree, GIT_INDEX_FILE=index)
+        _git(top, "read-tree", name, GIT_INDEX_FILE=index)
         _git(top, "checkout-index", "--all", f"--prefix={copy}/", GIT_INDEX_FILE=index, GIT_LFS_SKIP_SMUDGE="1")
         then = copy / path.relative_to(top)
         if not then.exists():
-            return None
+            return None, ""
         if not then.resolve().is_relative_to(copy):
             raise CannotRunError(f"at {revision}, {path} is a link that leads out of the repository")
         root = options.root.resolve() if options.root else top
-        try:
-            return Tree(str(then), options._replace(root=copy / root.relative_to(top) if top in root.parents else copy))
-        except InputError as problem:
-            raise InputError(*(_renamed(found, copy, revision) for found in problem.findings)) from None
+        tree = Tree(str(then), options._replace(root=copy / root.relative_to(top) if top in root.parents else copy))
+    if not tree.faults:
+        return tree, ""
+    place = tree.faults[0].location
+    return tree, f"`{os.path.relpath(place.file, copy)}:{place.line}` cannot be read at `{revision}`"
 
 
 def _git(directory: Path, *arguments: str, failure: str = "", **variables: str) -> str:
@@ -46,10 +69,3 @@ def _git(directory: Path, *arguments: str, failure: str = "", **variables: str) 
         complaint = os.fsdecode(done.stderr).strip()
         raise CannotRunError("\n".join(filter(None, [failure or f"`git {arguments[0]}` failed", complaint])))
     return os.fsdecode(done.stdout).rstrip("\r\n")
-
-
-def _renamed(finding: Finding, copy: Path, revision: str) -> Finding:
-    def in_git(location: Location) -> Location:
-        return location._replace(file=location.file.replace(f"{copy}{os.sep}", f"{revision}:"))
-
-    return finding._replace(location=in_git(finding.location), related=finding.related and in_git(finding.related))

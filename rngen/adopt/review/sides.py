@@ -14,14 +14,21 @@ _NOTHING = Side(Index([]))
 
 
 class Tree:
-    """What one PATH holds. Raises InputError if objects may be missing from it, as they would seem removed."""
+    """What one PATH holds."""
 
     def __init__(self, path: str | None, options: Options) -> None:
         self._directory = path if path and Path(path).is_dir() else None  # a revision's copy is soon gone
         self._sets = load([path], options) if path else []
         errors = [found for loaded in self._sets for found in loaded.findings if found.severity is Severity.ERROR]
-        if fatal := [finding for finding in errors if not is_schema_fault(finding)]:
-            raise InputError(*dict.fromkeys(fatal))
+        self.faults = list(dict.fromkeys(finding for finding in errors if not is_schema_fault(finding)))
+        """After any of these, objects may be missing."""
+
+    @classmethod
+    def complete(cls, path: str | None, options: Options) -> "Tree":
+        """Raises InputError if objects may be missing, as they would seem added or removed."""
+        if (tree := cls(path, options)).faults:
+            raise InputError(*tree.faults)
+        return tree
 
     @property
     def skipped(self) -> list[str]:

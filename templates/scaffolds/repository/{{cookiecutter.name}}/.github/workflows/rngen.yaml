@@ -21,7 +21,7 @@ jobs:
     steps:
       - uses: actions/checkout@v5
         with:
-          fetch-depth: 2 # a pull request is checked out as a merge, whose first parent is its base
+          fetch-depth: 12 # a pull request is a merge on top of its base; behind a broken base, diff looks further back
           persist-credentials: false
       - uses: actions/setup-python@v6
         with:
