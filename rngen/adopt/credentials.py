@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 from rngen.kube.credentials import is_credential, mentions_credential
@@ -22,10 +23,15 @@ def credentials_in(value: Any, name: str = "") -> Iterator[str]:
             follows_flag = isinstance(before, str) and _FLAG.fullmatch(before) and not str(item).startswith("-")
             yield from credentials_in(item, str(before) if follows_flag else name)
     elif isinstance(value, str):
-        if is_credential(name, value) or PRIVATE_KEY in value or _BEARER.search(value):
-            yield name
-        elif mentions_credential(value):
-            yield from (key for key, text in _SETTING.findall(value) if is_credential(key, text))
+        yield from _in_text(value, name)
+
+
+@lru_cache(maxsize=4096)
+def _in_text(value: str, name: str) -> tuple[str, ...]:
+    if is_credential(name, value) or PRIVATE_KEY in value or _BEARER.search(value):
+        return (name,)
+    settings = _SETTING.findall(value) if mentions_credential(value) else ()
+    return tuple(key for key, text in settings if is_credential(key, text))
 
 
 def holds_credential(value: Any, name: str = "") -> bool:

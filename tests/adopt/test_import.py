@@ -226,3 +226,28 @@ def test_a_directory_that_kustomize_changes_is_refused(rngen, write):
     assert rngen("import", "k8s", "-o", "-").exit_code == 0
     write("k8s/kustomization.yaml", "resources: [api.yaml]\nimages: [{name: shop/api, newTag: '2'}]\n")
     assert "kustomize build k8s | rngen import" in rngen("import", "k8s", "-o", "-").stderr
+
+
+def test_a_profile_with_waivers_is_rendered_once(bring, monkeypatch):
+    rendered, load = [], draft.load_profile
+    monkeypatch.setattr(draft, "load_profile", lambda *a, **k: rendered.append(a) or load(*a, **k))
+    profile, _ = bring(deployment(replicas=2), hpa(), service())
+    assert "replicas-with-hpa" in profile["workloads"]["api"]["allow"]
+    assert len(rendered) == 1
+
+
+def test_a_waiver_that_the_rendered_objects_do_not_need_is_taken_back(bring, monkeypatch):
+    expected, fields = bring(deployment())[0], draft.workload_fields
+    monkeypatch.setattr(draft, "workload_fields", lambda family: fields(family) | {"allow": {"memory-unit": "Guess."}})
+    assert bring(deployment(), options=["--force"])[0] == expected
+
+
+def test_an_import_among_services_changes_no_other_service(rngen, write):
+    write("profiles/pro.yaml", "extends: services/*.yaml\n")
+    write("profiles/services/own.yaml", "workloads: {own: {archetype: stateless-web, image: shop/own:1}}\n")
+    before = documents(rngen("render", "profiles/pro.yaml").stdout)
+    alike = [deployment(name, {"env": [{"name": "MODE", "value": "legacy"}]}) for name in ("a", "b")]
+    assert rngen("import", write("in.yaml", stream(*alike)), "-o", "profiles/services/legacy.yaml").exit_code == 0
+    after = documents(rngen("render", "profiles/pro.yaml").stdout)
+    assert [data for data in after if data["metadata"]["name"] == "own"] == before
+    assert len(after) == len(before) + 2

@@ -23,35 +23,41 @@ from rngen.rules.waivers import Waivers
 
 REASON = "Kept as found on import."
 Identity = tuple[str, str]
-Mismatch = tuple[Manifest, Json | None]
-"""An object, and the meaning of what was rendered for it."""
+Wrong = dict[Identity, Json | None]
+"""What was rendered in place of each object that did not come back the same."""
 
 
 class Draft:
-    def __init__(self, objects: list[Manifest], settings: Json) -> None:
-        self.families = {family.name: family for family in families_in(Index(objects))}
+    def __init__(self, objects: Index, settings: Json, *, with_defaults: bool) -> None:
+        self.families = {family.name: family for family in families_in(objects)}
         self.workloads = {name: workload_fields(family) for name, family in self.families.items()}
         self.settings = settings
-        self._objects = objects
-        self._meanings = {_identity(manifest): meaning(manifest.data) for manifest in objects}
+        self._objects = {_identity(manifest): manifest for manifest in objects.manifests}
+        self._with_defaults = with_defaults
+        self._waive(objects)  # so that the first text is, as a rule, also the last
 
     @property
     def raw_objects(self) -> list[Manifest]:
-        claimed = {member for family in self.families.values() for member in family.members}
-        return [manifest for manifest in self._objects if manifest not in claimed]
+        owners = self._owners()
+        return [manifest for key, manifest in self._objects.items() if key not in owners]
 
     def proven_text(self, path: Path) -> str:
         """Text that renders the same objects, with no error. Raises InputError if there is none."""
         while True:
-            text = profile_text(self.settings, *lift(self.workloads), self._raw_section())
+            defaults, workloads = lift(self.workloads) if self._with_defaults else ({}, self.workloads)
+            text = profile_text(self.settings, defaults, workloads, self._raw_section())
             loaded = load_profile(path, Options(), source=Source(str(path), text))
-            rendered = {_identity(manifest): meaning(manifest.data) for manifest in loaded.index.manifests}
-            wrong = {key: rendered.get(key) for key, wanted in self._meanings.items() if rendered.get(key) != wanted}
-            if wrong or has_errors(loaded.findings) or len(rendered) != len(self._meanings):
+            rendered = {_identity(manifest): manifest.data for manifest in loaded.index.manifests}
+            wrong = {key: rendered.get(key) for key, m in self._objects.items() if not _same(rendered.get(key), m.data)}
+            if wrong or has_errors(loaded.findings) or len(rendered) != len(self._objects):
                 if not self._mend(wrong):
                     raise InputError(*self._failures(wrong, loaded))
             elif not self._waive(loaded.index):
                 return text
+
+    def _owners(self) -> dict[Identity, Json]:
+        """The workload that renders each object."""
+        return {_identity(m): self.workloads[name] for name, family in self.families.items() for m in family.members}
 
     def _raw_section(self) -> dict[str, Json]:
         section: dict[str, Json] = {}
@@ -63,16 +69,20 @@ class Draft:
             section[key] = {"apiVersion": manifest.api_version} | ({"metadata": metadata} if metadata else {}) | body
         return section
 
-    def _mend(self, wrong: dict[Identity, Json | None]) -> bool:
+    def _mend(self, wrong: Wrong) -> bool:
         """Each family that is wrong takes one step: patches, then its companions as raw objects, then all of it."""
         mended = False
         for family in list(self.families.values()):
-            mismatches = [(member, wrong[key]) for member in family.members if (key := _identity(member)) in wrong]
-            if not mismatches:
+            rendered = {member: wrong[key] for member in family.members if (key := _identity(member)) in wrong}
+            if not rendered:
                 continue
             mended = True
-            if "patches" not in self.workloads[family.name] and all(got for _, got in mismatches):
-                self.workloads[family.name]["patches"] = self._patches(family, mismatches)
+            if "patches" not in self.workloads[family.name] and all(rendered.values()):
+                self.workloads[family.name]["patches"] = {
+                    _patch_key(member, family): _patch(meaning(got), meaning(member.data))
+                    for member, got in rendered.items()
+                    if got
+                }
             elif len(family.members) > 1:
                 self.families[family.name] = alone = Family(family.workload)
                 self.workloads[family.name] = workload_fields(alone)
@@ -80,31 +90,28 @@ class Draft:
                 del self.families[family.name], self.workloads[family.name]
         return mended
 
-    def _patches(self, family: Family, mismatches: list[Mismatch]) -> Json:
-        has_services = len(family.services) > 1
-        return {
-            f"Service/{member.name}" if has_services and member.kind == "Service" else member.kind: _patch(
-                got, self._meanings[_identity(member)]
-            )
-            for member, got in mismatches
-        }
-
     def _waive(self, index: Index) -> bool:
-        """Whether any error or warning was not yet waived."""
-        waivers, added = Waivers(index), False
+        """Waive each error and warning, and nothing else. Gives whether that changed anything."""
+        waivers, owners, changed = Waivers(index), self._owners(), False
+
+        def section(problem: Problem) -> Json:
+            return owners.get(_identity(problem.manifest), self.settings) if problem.manifest else self.settings
+
         for rule, problem in outcomes(index):
             if not isinstance(problem, Problem) or (problem.severity or rule.severity) is Severity.NOTE:
                 continue
-            owner = self.workloads.get(problem.manifest.facts.name) if problem.manifest else None
-            allowed = (owner or self.settings).get("allow", {})
-            if rule.name not in allowed and not waivers.waives(rule, problem):
-                (owner or self.settings)["allow"], added = allowed | {rule.name: REASON}, True
-        return added
+            if not waivers.waives(rule, problem) and rule.name not in section(problem).get("allow", ()):
+                section(problem).setdefault("allow", {})[rule.name], changed = REASON, True
+        for unused in (problem for _, problem in waivers.problems() if problem.path[0] == "allow"):
+            owner, changed = section(unused), True
+            if rest := less(owner.pop("allow"), str(unused.path[1])):
+                owner["allow"] = rest
+        return changed
 
-    def _failures(self, wrong: dict[Identity, Json | None], loaded: ObjectSet) -> Iterator[Finding]:
+    def _failures(self, wrong: Wrong, loaded: ObjectSet) -> Iterator[Finding]:
         yield from loaded.findings
-        for manifest in self._objects:
-            if _identity(manifest) in wrong and not (loaded.findings and not loaded.index.manifests):
+        if loaded.index.manifests or not loaded.findings:
+            for manifest in (self._objects[key] for key in wrong):
                 message = f"no profile that rngen can write renders {manifest} as it is"
                 fix = "leave it out of the input, and keep applying it as a manifest"
                 yield error("not-importable", message, fix, manifest.origin.locate(manifest, ("metadata", "name")))
@@ -112,6 +119,14 @@ class Draft:
 
 def _identity(manifest: Manifest) -> Identity:
     return qualified(manifest.kind, manifest.api_version), manifest.name
+
+
+def _same(rendered: Json | None, wanted: Json) -> bool:
+    return rendered == wanted or (rendered is not None and meaning(rendered) == meaning(wanted))
+
+
+def _patch_key(member: Manifest, family: Family) -> str:
+    return f"Service/{member.name}" if member.kind == "Service" and len(family.services) > 1 else member.kind
 
 
 def _patch(got: Any, wanted: Any) -> Any:

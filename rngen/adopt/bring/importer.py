@@ -10,6 +10,7 @@ from rngen.adopt.bring.selection import HELM_HOOK, SECRETS, Selection, select
 from rngen.adopt.credentials import credentials_in
 from rngen.adopt.normal.hpa import OLD_VERSIONS
 from rngen.adopt.review.comparison import is_schema_fault
+from rngen.adopt.scaffolds.environments import SERVICES
 from rngen.diagnostics.finding import InputError, Location, Severity, error, has_errors
 from rngen.diagnostics.paths import Json
 from rngen.diagnostics.wording import counted, listed
@@ -41,7 +42,9 @@ def import_manifests(paths: Sequence[str], target: Path, namespace: str | None, 
     settings: Json = {"namespace": selection.namespace} if selection.namespace else {}
     if (needed := version or _oldest_version_for(selection.objects)) > OLDEST or version:
         settings["kubernetesVersion"] = f"1.{needed}"
-    draft = Draft(selection.objects, settings)
+    # In a service's file, `defaults` would reach every other workload of the environments that extend it.
+    is_service = target.resolve().parent.name == SERVICES.name
+    draft = Draft(Index(selection.objects, needed), settings, with_defaults=not is_service)
     text = draft.proven_text(target)
     summary = (
         f"{counted(len(draft.workloads), 'workload')} and {counted(len(draft.raw_objects), 'other object')}. "

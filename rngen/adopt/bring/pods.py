@@ -62,7 +62,7 @@ def pod_fields(template: Json, workload_name: str) -> Json:
         fields["container"] = main.get("name")
     for key, containers in (("sidecars", sidecars), ("initContainers", init[len(native) :])):
         if containers:
-            fields[key] = by_name(list(map(_container, containers)))
+            fields[key] = by_name([_with_named_port(_container(container)) for container in containers])
     if "volumes" in fields:
         fields["volumes"] = by_name(fields["volumes"])
     return fields
@@ -77,6 +77,11 @@ def _container(container: Json) -> Json:
     if "volumeMounts" in fields:
         fields["volumeMounts"] = by_name(fields["volumeMounts"], _scalar_for("mountPath"))
     return fields
+
+
+def _with_named_port(sidecar: Json) -> Json:
+    """A sidecar's `port` gives up its name where another container has it."""
+    return less(sidecar, "port") | {"ports": {MAIN_PORT: sidecar["port"]}} if "port" in sidecar else sidecar
 
 
 def _variable(entry: Json) -> Any:
