@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import pytest
@@ -149,3 +150,15 @@ def test_a_link_and_the_mode_stay(rngen, write):
     assert Path("link.yaml").is_symlink()
     assert Path("real.yaml").stat().st_mode & 0o777 == 0o640
     assert "shop/web:2" in Path("real.yaml").read_text()
+
+
+def test_an_image_that_a_patch_replaces_is_refused(edit):
+    patch = "{Deployment: {spec: {template: {spec: {containers: [{name: logs, image: shop/other:1}]}}}}}"
+    patched = f"extends: base.yaml\nworkloads:\n  api:\n    patches: {patch}\n"
+    assert "`patches` of `api` sets this image" in edit(patched, "api/logs=:2", code=1)
+    assert "image: reg.io:5000/shop/api:2\n" in edit(patched, "api=:2")
+
+
+def test_json_stays_json(edit):
+    edited = json.loads(edit('{\n  "extends": "base.yaml"\n}\n', "web=:2", "api=:3"))
+    assert edited["workloads"] == {"web": {"image": "shop/web:2"}, "api": {"image": "reg.io:5000/shop/api:3"}}

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rngen.adopt.images.references import Reference
-from rngen.adopt.images.splicing import with_value
+from rngen.adopt.images.splicing import nested, with_value
 from rngen.adopt.review.fields import changed_fields
 from rngen.diagnostics.finding import InputError, Location, error, has_errors
 from rngen.diagnostics.paths import Json, dig
@@ -13,6 +13,7 @@ from rngen.diagnostics.positions import Source
 from rngen.diagnostics.wording import suggest
 from rngen.files.reading import decode, read_bytes
 from rngen.files.writing import write_files
+from rngen.load import render_profile
 from rngen.profile.merging import contributions, merge, merge_all
 from rngen.profile.profile import Profile
 
@@ -41,6 +42,7 @@ def set_images(path: Path, wanted: Sequence[tuple[str, Reference]], root: Path |
         if old != new or dig(profile.files[-1].data, "workloads", name, *steps) != new:
             text = with_value(text, ("workloads", name, *steps), new)
             profile = _read_back(profile, path, text, root, name, steps, new)
+        _refuse_patch(profile, name, new)
         changes.append(ImageChange(target, old, new))
     if text != original:
         write_files({path.resolve(): _encoded_alike(text, original, data)})
@@ -66,7 +68,8 @@ def _find(profile: Profile, target: str) -> tuple[str, tuple[str, ...]]:
     """The workload, and the path of the image in it."""
     name, slash, container = target.partition("/")
     if name not in profile.workload_names:
-        raise _refuse(profile, name, f"there is no workload `{name}`", suggest(name, profile.workload_names))
+        fix = suggest(name, profile.workload_names) if profile.workload_names else "give a profile that has workloads"
+        raise _refuse(profile, name, f"there is no workload `{name}`", fix)
     values = _values(profile, name)
     holders = {str(key): (field, str(key)) for field in reversed(_HOLDERS) for key in values.get(field, ())}
     places = holders | {values.get("container", name): ()}
@@ -83,6 +86,16 @@ def _refuse_override(profile: Profile, steps: tuple[str, ...], image: str) -> No
             raise InputError(error("bad-value", message, "change it there, or move it to `defaults`", location))
 
 
+def _refuse_patch(profile: Profile, name: str, image: str) -> None:
+    """Patches apply to rendered objects, so only a render shows whether one replaces the image."""
+    if "patches" in _values(profile, name):
+        workloads = render_profile(profile, None).index.workloads
+        images = [c.data.get("image") for m, pods in workloads.items() if m.facts.name == name for c in pods.containers]
+        if images and image not in images:
+            message = f"`patches` of `{name}` sets this image, and would win over the workload's"
+            raise _refuse(profile, name, message, "take the image out of the patch")
+
+
 def _read_back(
     before: Profile, path: Path, text: str, root: Path | None, name: str, steps: tuple[str, ...], image: str
 ) -> Profile:
@@ -92,9 +105,7 @@ def _read_back(
     except InputError:
         after = before
     if name in after.workload_names and dig(_values(after, name), *steps) == image:
-        edit: Json = {"image": image}
-        for step in reversed(("workloads", name, *steps[:-1])):
-            edit = {step: edit}
+        edit = nested(("workloads", name, *steps), image)
         expected, found = (merge(profile.files[-1].data, edit) for profile in (before, after))
         others = changed_fields(expected, found)
         if all(field.path[:2] == ("workloads", name) and field.path[-1] == "image" for field in others):

@@ -3,6 +3,7 @@
 Round-trip libraries write the whole file anew, and so change indentation, line ends and flow style.
 """
 
+import json
 import re
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
@@ -45,7 +46,7 @@ def with_value(text: str, path: Sequence[str], value: str) -> str:
     key, node = None, _node(next(events), events)
     for depth, step in enumerate(path):
         if not (found := node.entry(step)):
-            return _added(text, key, node, _nested(path[depth:], value))
+            return _added(text, key, node, nested(path[depth:], value))
         key, node = found
     return _replaced(text, node, value)
 
@@ -63,8 +64,8 @@ def _node(event: Any, events: Iterator[Any]) -> _Node:
     return _Node(event, children, following.end_mark.index)  # type: ignore[union-attr]
 
 
-def _nested(path: Sequence[str], value: Any) -> dict[str, Any]:
-    return {path[0]: _nested(path[1:], value) if path[1:] else value}
+def nested(path: Sequence[str], value: Any) -> dict[str, Any]:
+    return {path[0]: nested(path[1:], value) if path[1:] else value}
 
 
 def _replaced(text: str, node: _Node, value: str) -> str:
@@ -91,7 +92,7 @@ def _added(text: str, key: _Node | None, node: _Node, entry: dict[str, Any]) -> 
     if not isinstance(node.event, yaml.MappingStartEvent):
         return text  # the key is empty, which deletes what it holds
     if node.event.flow_style:
-        return _first_in_flow(text, node, flow(entry)[1:-1])
+        return _first_in_flow(text, node, _spelled_like(text, entry)[1:-1])
     newline, first = _newline(text), node.children[0]
     indent = " " * first.event.start_mark.column
     lines = block(entry, indent).replace("\n", newline)
@@ -106,10 +107,15 @@ def _added(text: str, key: _Node | None, node: _Node, entry: dict[str, Any]) -> 
 
 def _added_item(text: str, node: _Node, item: dict[str, Any]) -> str:
     if node.event.flow_style:
-        return _first_in_flow(text, node, flow(item))
+        return _first_in_flow(text, node, _spelled_like(text, item))
     dash = text.rindex("-", 0, node.children[0].start)
     indent = text[text.rfind("\n", 0, dash) + 1 : dash]
     return f"{text[:dash]}- {flow(item)}{_newline(text)}{indent}{text[dash:]}"
+
+
+def _spelled_like(text: str, value: dict[str, Any]) -> str:
+    """A profile that is JSON stays JSON."""
+    return json.dumps(value) if re.match(r'\s*\{\s*"', text) else flow(value)
 
 
 def _first_in_flow(text: str, node: _Node, written: str) -> str:
