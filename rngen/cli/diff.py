@@ -7,7 +7,7 @@ import click
 from rngen.adopt.review.effect import Harm
 from rngen.adopt.review.formats import FORMATS
 from rngen.adopt.review.sides import Tree, compare_trees
-from rngen.cli.options import kube_version_option, root_option
+from rngen.cli.options import kube_version_option, refuse_stdin_twice, root_option
 from rngen.cli.reporting import FIX_THE_INPUT
 from rngen.diagnostics.finding import CannotRunError, InputError, Location, error
 from rngen.diagnostics.text import printable
@@ -70,8 +70,7 @@ def command(
 def _two_paths(paths: tuple[str, ...], options: Options) -> tuple[Tree, Tree]:
     if len(paths) != 2:
         raise click.UsageError("give OLD and NEW, or one path with --rev")
-    if paths == (STDIN, STDIN):
-        raise click.UsageError("only one of OLD and NEW can be standard input")
+    refuse_stdin_twice(*paths)
     for path in paths:
         if path != STDIN and not Path(path).exists():
             raise CannotRunError(f"{path} does not exist")

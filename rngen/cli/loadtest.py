@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from rngen.cli.options import PATH, kube_version_option, root_option
+from rngen.cli.options import PATH, kube_version_option, refuse_stdin_twice, root_option
 from rngen.cli.simulate import SCENARIO, print_notes, workload_option
 from rngen.load import Options, load_valid
 
@@ -31,6 +31,7 @@ def command(
     from rngen.simulate.setup import set_up
     from rngen.simulate.subject import subject_of
 
+    refuse_stdin_twice(*paths, scenario_path)
     scenario = read_scenario(scenario_path, root)
     require_requests(scenario)
     setup = set_up(subject_of(load_valid(paths, Options(version, root)), scenario, workload), scenario)

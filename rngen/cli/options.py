@@ -29,3 +29,8 @@ root_option = click.option(
     type=click.Path(exists=True, file_okay=False, path_type=Path),
     help="A profile reads files only inside this directory. Default: its git work tree, else its own directory.",
 )
+
+
+def refuse_stdin_twice(*paths: str | None) -> None:
+    if paths.count("-") > 1:
+        raise click.UsageError("only one input can be `-`, standard input")

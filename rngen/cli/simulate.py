@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from rngen.cli.options import PATH, kube_version_option, root_option
+from rngen.cli.options import PATH, kube_version_option, refuse_stdin_twice, root_option
 from rngen.diagnostics.finding import InputError
 from rngen.diagnostics.text import printable
 from rngen.diagnostics.wording import described, listed
@@ -67,10 +67,11 @@ def command(
     from rngen.simulate.subject import autoscaled_names, counterpart, find_subject, subject_of
     from rngen.simulate.world import Simulation
 
-    if further := scenarios_among(paths):
-        raise click.UsageError(f"{further[0]} is a scenario. Give one at a time, after --scenario.")
+    refuse_stdin_twice(*paths, scenario_path, *against)
     options = Options(version, root)
     sets = load_valid(paths, options)
+    if (len(paths) > 1 or not sets[0].index.manifests) and (further := scenarios_among(paths)):
+        raise click.UsageError(f"{further[0]} is a scenario. Give one after --scenario, and the workload as PATH.")
     if scenario_path and not print_spike:
         scenario = read_scenario(scenario_path, root)
         subject = subject_of(sets, scenario, workload)
@@ -111,7 +112,7 @@ def command(
 
 def scenarios_among(paths: Sequence[str]) -> list[str]:
     """In `--scenario A B`, B arrives as a PATH."""
-    files = [(path, Inputs([path])) for path in paths if len(paths) > 1 and Path(path).is_file()]
+    files = [(path, Inputs([path])) for path in paths if Path(path).is_file() and Path(path).stat().st_size]
     return [path for path, read in files if not (read.profiles or read.manifests or read.findings or read.skipped)]
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from rngen.cli.options import PATH, kube_version_option, root_option
+from rngen.cli.options import PATH, kube_version_option, refuse_stdin_twice, root_option
 from rngen.cli.reporting import print_findings
 from rngen.cli.simulate import SCENARIO, print_notes, scenarios_among, workload_option
 from rngen.diagnostics.finding import InputError, error, has_errors
@@ -76,6 +76,7 @@ def command(
     from rngen.simulate.tuning.fragment import as_yaml
     from rngen.simulate.tuning.tuner import tune
 
+    refuse_stdin_twice(*paths, *scenario_paths)
     further = scenarios_among(paths)
     scenarios = [read_scenario(path, root) for path in (*scenario_paths, *further)]
     sets = load_valid(paths, Options(version, root))

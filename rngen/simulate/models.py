@@ -108,8 +108,12 @@ class MetricValue(Series):
         return self.follows is not None
 
 
+def _constant(value: Any) -> Any:
+    return value if value is None or isinstance(value, dict | list) else {"steps": {"0s": value}}
+
+
 class Load(_Model):
-    cpu: Series | None = None
+    cpu: Annotated[Series | None, BeforeValidator(_constant)] = None
     requests: Requests | None = None
     queue: Queue | None = None
 

@@ -20,6 +20,7 @@ from rngen.kube.workloads import Container, Workload
 from rngen.simulate.curve import Curve, Point
 from rngen.simulate.models import EVERY_SIDECAR, ScenarioFile, Series
 from rngen.simulate.summary import BOUNDS, QUEUE_FIGURES, Summary, verdicts
+from rngen.simulate.traffic.recording import Recording
 from rngen.simulate.values import DEFAULT_START, MAX_AMOUNT, MAX_DURATION_SECONDS, moment
 
 _DAY = 86400
@@ -133,6 +134,7 @@ class _CurveReader:
         self._document = document
         self._directory = directory
         self._root = root
+        self._first_recording: Recording | None = None
         self.start = start
 
     def read(self, series: Series, path: DataPath) -> Curve:
@@ -187,4 +189,5 @@ class _CurveReader:
         source = read_source(file)
         traffic = read_csv(source, series) if series.csv else read_range_query(source)
         self.start = self.start or traffic.start
-        return [(time, 1000 * amount, True) for time, amount in traffic.samples]
+        self._first_recording = self._first_recording or traffic
+        return [(time, 1000 * amount, True) for time, amount in traffic.on_the_clock_of(self._first_recording)]

@@ -107,3 +107,13 @@ def test_matplotlib_is_imported_only_for_a_plot(app):
         [sys.executable, "-X", "importtime", "-m", "rngen", "simulate", app()], capture_output=True, check=True
     )
     assert b"matplotlib" not in imports.stderr
+
+
+@pytest.mark.parametrize("command", ["simulate", "tune", "loadtest"])
+def test_standard_input_serves_one_argument(rngen, command):
+    result = rngen(command, "-", "--scenario", "-", input=SPIKE)
+    assert (result.exit_code, "only one input" in result.stderr) == (2, True)
+
+
+def test_a_scenario_alone_asks_for_the_workload(rngen, write):
+    assert "and the workload as PATH" in rngen("simulate", write("load.yaml", SPIKE)).stderr

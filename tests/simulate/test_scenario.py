@@ -84,3 +84,25 @@ def test_the_examples_in_the_docs_meet_their_expectations(simulate, write, examp
     run = simulate(PROJECT / "profiles/pro.yaml", example)
     assert run.exit_code == 0, run.stderr
     assert run.summary["peakReplicas"] > run.steps[0]["ready"]
+
+
+def test_a_cpu_amount_alone_is_a_constant_load(app, simulate, rngen, write):
+    assert simulate(app(), "duration: 1m\nload: {cpu: 300m}").changes("demand") == {0: 0.3}
+    result = rngen("simulate", app(), "--scenario", write("bad.yaml", "duration: 1m\nload: {cpu: much}"))
+    assert "`much` is not a Kubernetes quantity\n  --> bad.yaml:2:" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "rise"),
+    [
+        ("2027-01-04 07:55", "2027-01-04 08:04", 240),
+        ("2027-01-04 08:02", "2027-01-04 08:04", 240),
+        ("2027-01-01 08:02", "2027-01-01 08:04", 120),
+    ],
+)
+def test_a_metrics_file_is_lined_up_with_the_loads_where_they_overlap(app, simulate, write, first, second, rise):
+    target = {"type": "AverageValue", "averageValue": 10}
+    path = app(metrics=[{"type": "External", "external": {"metric": {"name": "lag"}, "target": target}}])
+    write("cpu.csv", "2027-01-04 08:00,0.1\n2027-01-04 08:10,0.1\n")
+    write("lag.csv", f"{first},20\n{second},40\n")
+    assert simulate(path, "load: {cpu: {csv: cpu.csv}}\nmetrics: {lag: {csv: lag.csv}}").changes() == {0: 2, rise: 4}

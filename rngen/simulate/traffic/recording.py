@@ -12,6 +12,16 @@ class Recording(NamedTuple):
     samples: list[tuple[int, float]]
     """Seconds from the start and the amount in whole units, in order."""
 
+    def on_the_clock_of(self, other: "Recording") -> list[tuple[int, float]]:
+        """The samples from the start of the other, if both have dates and they overlap."""
+        if not self.start or not other.start or bool(self.start.tzinfo) != bool(other.start.tzinfo):
+            return self.samples
+        late = round((self.start - other.start).total_seconds())
+        if not -self.samples[-1][0] <= late <= other.samples[-1][0]:
+            return self.samples
+        (_, first), *rest = self.samples
+        return [(min(late, 0), first), *((time + late, amount) for time, amount in rest)]
+
 
 class Cell(NamedTuple):
     line: int
