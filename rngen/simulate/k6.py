@@ -56,7 +56,8 @@ export default function () {{
 def require_requests(scenario: Scenario) -> None:
     if scenario.kind != "requests":
         message = f"a load test needs requests per second, and this load is `{scenario.kind}`"
-        raise InputError(error("bad-value", message, "give it as `requests`", scenario.locate("load", scenario.kind)))
+        fix = "write it as `requests: {cpuPerRequest: 5ms, steps: {0s: 100, 5m: 400}}`, with your own figures"
+        raise InputError(error("bad-value", message, fix, scenario.locate("load", scenario.kind)))
     if not scenario.duration:
         raise InputError(error("bad-value", "a load test needs time", "raise `duration`", scenario.locate("duration")))
 

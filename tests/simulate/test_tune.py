@@ -86,6 +86,35 @@ def test_it_keeps_the_minimum_above_a_disruption_budget(app, rngen, write):
     assert (result.exit_code, data(result.stdout)["spec"]["minReplicas"]) == (0, 4)
 
 
+@pytest.mark.parametrize("budget", ["quota: {pods: 8}", "dependencies: {db: {maxConnections: 100}}"])
+@pytest.mark.parametrize("minimum", [2, 12])
+def test_it_brings_counts_that_are_over_a_budget_back_inside(rngen, simulate, write, budget, minimum):
+    profile = write("app.yaml", SERVICE.replace("2, maxReplicas: 4", f"{minimum}, maxReplicas: 30") + budget)
+    load = write("load.yaml", "duration: 10m\nload: {cpu: 600m}\n" + NO_OVERLOAD)
+    result = rngen("tune", profile, "--scenario", load)
+    assert (rngen("check", profile).exit_code, result.exit_code) == (1, 0)
+    assert data(result.stdout)["workloads"]["app"]["autoscaling"]["maxReplicas"] == 8
+    assert rngen("check", write("tuned.yaml", f"extends: app.yaml\n{result.stdout}"), "--strict").exit_code == 0
+    assert float(re.search(r"Pod-hours +(\S+)", result.stdout)[1]) == simulate(profile, load).summary["podHours"]
+
+
+EXTERNAL = "{type: External, external: {metric: {name: mail}, target: {type: AverageValue, averageValue: 20k}}}"
+REDIS = "{type: redis, metadata: {address: 'redis:6379', listName: mail, listLength: 20000}}"
+
+
+@pytest.mark.parametrize(
+    "signal",
+    [f"metrics: {{q: {EXTERNAL}}}", f"metrics: [{EXTERNAL}]", f"triggers: {{q: {REDIS}}}", f"triggers: [{REDIS}]"],
+)
+def test_a_target_is_tuned_however_it_is_written(rngen, simulate, write, signal):
+    worker = f"workloads: {{app: {{archetype: io-worker, image: shop/app:1, autoscaling: {{{signal}}}}}}}\n"
+    queue = "{ratePerPod: 20, steps: {0s: 0, 10m: 200, 25m: 0}}"
+    load = write("load.yaml", f"duration: 1h\nload: {{queue: {queue}}}\nexpect: {{maxQueueWaitSeconds: 3m}}\n")
+    result = rngen("tune", write("app.yaml", worker), "--scenario", load)
+    assert re.search(r"(averageValue|listLength): [1-9]000\b", result.stdout), result.output
+    assert simulate(write("tuned.yaml", f"extends: app.yaml\n{result.stdout}"), load).exit_code == 0
+
+
 def test_it_stays_inside_the_budgets(rngen, write):
     profile = write("app.yaml", SERVICE + "dependencies: {db: {maxConnections: 130}}")
     result = rngen("tune", profile, "--scenario", write("load.yaml", RISE + NO_OVERLOAD))
@@ -98,6 +127,8 @@ def test_it_stays_inside_the_budgets(rngen, write):
     [
         ("dependencies: {db: {maxConnections: 80}}", RISE + NO_OVERLOAD, "The budgets allow 6 replicas"),
         ("quota: {pods: 6}", RISE + NO_OVERLOAD, "The budgets allow 6 replicas"),
+        ("quota: {pods: 3}", RISE + NO_OVERLOAD, "The budgets allow 3 replicas"),
+        ("dependencies: {db: {maxConnections: 45}}", RISE + NO_OVERLOAD, "The budgets allow 4 replicas"),
         ("", f"{RISE}schedulablePods: 5\n{NO_OVERLOAD}", "Only 5 pods fit on the nodes"),
         ("", f"{RISE}schedulablePods: 8\n{NO_OVERLOAD}", "with 10% more load"),
         ("", RISE + "expect: {maxOverloadSeconds: 0, maxPodHours: 1}", "take that many pods"),

@@ -32,13 +32,11 @@ def bounds_of(subject: Subject, setups: Sequence[Setup]) -> tuple[Bounds, Proble
     # What one pod already breaks is not this workload's to mend, and a warning that stands today may stay.
     borne = {key for key, problem in budget_objections(subject.index).items() if problem.severity is Severity.WARNING}
     borne |= {*budget_objections(edited(subject, [Edit(autoscaler.min_path, 1), Edit(autoscaler.max_path, 1)]).index)}
-    most = _last(widest, lambda count: not over_budget(min(low, count), count))
-    obstacle = over_budget(min(low, most), most + 1)[:1] if most < widest else []
+    most = _last(widest, lambda count: not over_budget(min(low, 1), count))
+    obstacle = next(iter(over_budget(min(low, 1), most + 1)), None) if most < widest else None
     # A lower maximum always saves pod-hours, but past this point it does so by running pods above their request.
     least = 1 if all(setup.scenario.kind == "queue" for setup in setups) else min(needed, high)
-    return Bounds(_last(most, lambda count: not over_budget(count, most)), max(least, 1), most), next(
-        iter(obstacle), None
-    )
+    return Bounds(_last(most, lambda count: not over_budget(count, most)), max(least, 1), most), obstacle
 
 
 def _last(most: int, fits: Callable[[int], bool]) -> int:

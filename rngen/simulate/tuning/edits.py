@@ -17,8 +17,8 @@ from rngen.simulate.subject import Subject
 
 _BUDGET_RULES = ("quota-exceeded", "quota-overcommitted", "connections-exceeded")
 
-Objections = dict[tuple[str, DataPath], Problem]
-"""Errors and warnings that are not waived, by rule and path. Each has its severity filled in."""
+Objections = dict[tuple[str, DataPath, Severity], Problem]
+"""Errors and warnings that are not waived, by rule, path and severity."""
 
 
 def with_value(data: Any, path: DataPath, value: Any) -> Any:
@@ -67,7 +67,7 @@ def budget_objections(index: Index) -> Objections:
 def _unwaived(found: Iterator[tuple[Rule, Problem | Unjudged]], index: Index) -> Objections:
     waivers = Waivers(index)
     return {
-        (rule.name, problem.path): problem._replace(severity=severity)
+        (rule.name, problem.path, severity): problem._replace(severity=severity)
         for rule, problem in found
         if isinstance(problem, Problem)
         and (severity := problem.severity or rule.severity) is not Severity.NOTE

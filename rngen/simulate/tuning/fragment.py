@@ -20,30 +20,33 @@ def in_profile(autoscaler: Autoscaler, origin: WorkloadOrigin, choice: Choice) -
     values, edits = origin.profile.workload(origin.name).values, []
     for path, value in choice.edits:
         found, same_shape = profile_path(autoscaler.manifest.data, origin.section, values, path)
-        if not same_shape or any(isinstance(step, int) for step in found):
+        if not same_shape:
             return None
         edits.append(Edit(found, int(value) if isinstance(value, str) and value.isdigit() else value))
     return edits
 
 
 def profile_layer(autoscaler: Autoscaler, origin: WorkloadOrigin, choices: Sequence[Choice]) -> Json:
-    workload: Json = {}
-    for choice in choices:
-        for path, value in in_profile(autoscaler, origin, choice) or ():
-            workload = with_value(workload, path, value)
-    return {"workloads": {origin.name: workload}}
+    edits = [edit for choice in choices for edit in in_profile(autoscaler, origin, choice) or ()]
+    return {"workloads": {origin.name: _merge_patch(dict(origin.profile.workload(origin.name).values), edits)}}
 
 
 def manifest_patch(autoscaler: Autoscaler, choices: Sequence[Choice]) -> Json:
-    """A merge patch. It replaces lists, so a list with a change in it is given whole."""
     manifest = autoscaler.manifest
     metadata = {"name": manifest.name} | ({"namespace": manifest.namespace} if manifest.namespace else {})
-    patch: Json = {"apiVersion": manifest.api_version, "kind": manifest.kind, "metadata": metadata}
-    changed = manifest.data
-    for path, value in (edit for choice in choices for edit in choice.edits):
-        changed = with_value(changed, path, value)
+    patch = _merge_patch(manifest.data, [edit for choice in choices for edit in choice.edits])
+    return {"apiVersion": manifest.api_version, "kind": manifest.kind, "metadata": metadata} | patch
+
+
+def _merge_patch(data: Json, edits: Sequence[Edit]) -> Json:
+    """A merge replaces lists, so a list with a change in it is given whole."""
+    patch: Json = {}
+    for path, value in edits:
+        data = with_value(data, path, value)
         whole = next((path[:depth] for depth, step in enumerate(path) if isinstance(step, int)), path)
-        patch = with_value(patch, whole, dig(changed, *whole))
+        changed = dig(data, *whole)
+        is_by_position = whole != path and isinstance(changed, dict)  # as a profile holds a list of unnamed items
+        patch = with_value(patch, whole, list(changed.values()) if is_by_position else changed)
     return patch
 
 

@@ -24,19 +24,21 @@ _PREWARM_MINUTES = (0, 1, 2, 3, 5, 10, 15, 20, 30, 45, 60)
 _REDUNDANT_PODS = 2
 _LADDER_GROWTH = 1.05
 
+Kind = Literal["minimum", "target", "floor", "prewarm", "down", "up", "maximum"]
+
 
 class Choice(NamedTuple):
     edits: Sequence[Edit] = ()
-    """To the autoscaler. None for the setting as it is."""
+    """To the autoscaler. Empty for the setting as it is."""
     in_profile: Sequence[Edit] = ()
     """To the workload's profile, where that does not follow from `edits`."""
 
 
 class Knob(NamedTuple):
-    kind: Literal["minimum", "target", "floor", "prewarm", "down", "up", "maximum"]
+    kind: Kind
     choices: Sequence[Choice]
     original: int
-    """The position of the setting as it is."""
+    """The position of the setting as it is, or as near as the budgets allow."""
 
 
 class Bounds(NamedTuple):
@@ -61,7 +63,7 @@ def knobs_of(autoscaler: Autoscaler, setups: Sequence[Setup], bounds: Bounds) ->
     return [*knobs, _count("maximum", autoscaler.max_path, high, maxima)]
 
 
-def _knob(kind: Any, choices: dict[Any, Choice], current: Any, *, descending: bool = False) -> Knob:
+def _knob(kind: Kind, choices: dict[Any, Choice], current: Any, *, descending: bool = False) -> Knob:
     """`choices` are by a key that sorts them."""
     keys = sorted({*choices, current}, reverse=descending)
     return Knob(kind, [Choice() if key == current else choices[key] for key in keys], keys.index(current))
@@ -75,8 +77,14 @@ def _ladder(low: int, high: int) -> Iterator[int]:
     yield high
 
 
-def _count(kind: str, path: DataPath, current: int, counts: Iterable[int]) -> Knob:
-    return _knob(kind, {count: Choice([Edit(path, count)]) for count in counts}, current)
+def _count(kind: Kind, path: DataPath, current: int, counts: Iterable[int]) -> Knob:
+    """A count that is over a budget today starts from the most that fits."""
+    allowed = set(counts)
+    start = min(current, max(allowed))
+    ladder = sorted(allowed | {start})
+    return Knob(
+        kind, [Choice([Edit(path, count)] if count != current else ()) for count in ladder], ladder.index(start)
+    )
 
 
 def _target(metric: Metric) -> Knob:

@@ -1,11 +1,13 @@
 """From a workload and its scenarios to proven settings, or to what stands in their way."""
 
+from collections import deque
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from rngen.diagnostics.finding import Finding, InputError, Severity, error
-from rngen.diagnostics.paths import Json
+from rngen.diagnostics.paths import DataPath, Json
 from rngen.diagnostics.wording import counted
+from rngen.kube.conform import conform_object
 from rngen.kube.problem import Problem
 from rngen.load import ObjectSet, render_profile
 from rngen.profile.origin import WorkloadOrigin
@@ -45,10 +47,8 @@ def tune(subject: Subject, scenarios: Sequence[Scenario], headroom: float, progr
         raise InputError(error("cannot-tune", f"`{subject.name}` has no autoscaler to tune", "give it one", place))
     for scenario in scenarios:
         if not scenario.file.expect:
-            message, fix = (
-                "this scenario expects nothing, so any settings meet it",
-                "add `expect: {maxOverloadSeconds: 60}`",
-            )
+            message = "this scenario expects nothing, so any settings meet it"
+            fix = "add `expect: {maxOverloadSeconds: 60}`"
             raise InputError(error("cannot-tune", message, fix, scenario.locate()))
 
     setups = [set_up(subject, scenario.with_more_load(1 + headroom)) for scenario in scenarios]
@@ -63,15 +63,11 @@ def tune(subject: Subject, scenarios: Sequence[Scenario], headroom: float, progr
 
     choices = [knob.choices[position] for knob, position in zip(knobs, point, strict=True)]
     tuned, fragment = edited(subject, trials.edits(point)), manifest_patch(autoscaler, choices)
-    if isinstance(origin, WorkloadOrigin) and point != trials.original:
+    if isinstance(origin, WorkloadOrigin) and trials.edits(point):
         fragment = profile_layer(autoscaler, origin, choices)
         tuned = _rendered(render_profile(origin.profile.with_overlay(fragment), subject.index.version), tuned)
     comparisons = [
-        Comparison(
-            set_up(tuned, given),
-            trials.summary(trials.original, given),
-            *(trials.summary(point, s) for s in (given, more)),
-        )
+        Comparison(set_up(tuned, given), _today(subject, given), *(trials.summary(point, s) for s in (given, more)))
         for given, more in zip(scenarios, trials.heavier, strict=True)
     ]
     known = {finding.rule for finding in judge(subject.index).findings}
@@ -80,7 +76,13 @@ def tune(subject: Subject, scenarios: Sequence[Scenario], headroom: float, progr
         for finding in judge(tuned.index).findings
         if finding.severity is Severity.ERROR or (finding.severity is Severity.WARNING and finding.rule not in known)
     ]
-    return Tuned(None if point == trials.original else fragment, comparisons, findings)
+    return Tuned(fragment if trials.edits(point) else None, comparisons, findings)
+
+
+def _today(subject: Subject, scenario: Scenario) -> Summary:
+    simulation = Simulation(set_up(subject, scenario))
+    deque(simulation.steps(), maxlen=0)
+    return simulation.summary()
 
 
 def _rendered(loaded: ObjectSet, expected: Subject) -> Subject:
@@ -90,17 +92,15 @@ def _rendered(loaded: ObjectSet, expected: Subject) -> Subject:
     rendered = find_subject([loaded], expected.name)
     assert rendered.autoscaler
     assert expected.autoscaler
-    if (path := _first_difference(rendered.autoscaler.manifest.spec, expected.autoscaler.manifest.spec)) is not None:
-        message, advice = (
-            "this wins over the setting that `tune` would change",
-            "move it into the workload's `autoscaling`",
-        )
-        problem = Problem(rendered.autoscaler.manifest, ("spec", *path), message, advice=advice)
+    manifest, simulated = rendered.autoscaler.manifest, conform_object(expected.autoscaler.manifest.data)
+    if (path := _first_difference(manifest.spec, simulated["spec"])) is not None:
+        message = "this wins over the setting that `tune` would change"
+        problem = Problem(manifest, ("spec", *path), message, advice="move it into the workload's `autoscaling`")
         raise InputError(problem.finding("cannot-tune", Severity.ERROR))
     return rendered
 
 
-def _first_difference(one: object, other: object) -> tuple[str | int, ...] | None:
+def _first_difference(one: object, other: object) -> DataPath | None:
     if isinstance(one, list) and isinstance(other, list):
         one, other = dict(enumerate(one)), dict(enumerate(other))
     if not isinstance(one, dict) or not isinstance(other, dict):
