@@ -20,7 +20,7 @@ from rngen.load import Options
     epilog="""\b
 Examples:
   rngen diff profiles/pre.yaml profiles/pro.yaml
-  kubectl get deploy,svc,hpa,pdb -o yaml | rngen diff - profiles/pro.yaml
+  kubectl get deploy,svc,hpa,pdb -o yaml --show-managed-fields | rngen diff - profiles/pro.yaml
   rngen diff --rev origin/main profiles --format markdown --fail-on harm"""
 )
 @click.argument("paths", metavar="[OLD] NEW", nargs=-1, required=True, type=click.Path(allow_dash=True))

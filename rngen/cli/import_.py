@@ -18,7 +18,7 @@ from rngen.files.writing import write_files
 Examples:
   rngen import k8s/ -o profiles/pro.yaml
   helm template shop ./chart | rngen import - -n shop -o profiles/pro.yaml
-  kubectl get deploy,svc,hpa,pdb -n shop -o yaml | rngen import - -o profiles/pro.yaml""",
+  kubectl get deploy,svc,hpa,pdb -n shop -o yaml --show-managed-fields | rngen import - -o profiles/pro.yaml""",
 )
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=PATH)
 @click.option(

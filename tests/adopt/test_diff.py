@@ -303,3 +303,12 @@ def test_the_guard_follows_a_deployment_into_another_file(rngen, write):
     raw = deployment(replicas=3, labels={"app.kubernetes.io/name": "api"})
     assert rngen("render", write("pro.yaml", stream({"objects": {"Deployment/api": raw}})), "-o", "out").exit_code == 0
     assert "drops to one pod" in rngen("render", write("pro.yaml", AUTOSCALED), "-o", "out").stderr
+
+
+def test_a_dump_that_hides_who_sets_replicas_says_how_to_show_it(diff):
+    def live(**metadata):
+        return [deployment(replicas=5, metadata={"uid": "1", **metadata}), hpa()]
+
+    assert "`--show-managed-fields`" in diff(live(), [deployment(), hpa()]).stdout
+    applied = [{"manager": "flux", "operation": "Apply", "fieldsV1": {"f:spec": {"f:template": {}}}}]
+    assert diff(live(managedFields=applied), [deployment(), hpa()]).stdout == "No changes.\n"

@@ -73,7 +73,7 @@ def _services(family: Family, selector: Json, shared: Json) -> Json:
 
 
 def _service_port(port: Json, container_ports: set[str | None]) -> Json:
-    """In a profile, a port leads to the container port of its name, or to `http`. In Kubernetes it leads to its own number."""
+    """In a profile, a port leads to the container port of its name, or to `http`; in Kubernetes, to its own number."""
     target = port.get("targetPort", port.get("port"))
     if "name" not in port or port["name"] not in container_ports:
         return port | {"targetPort": target} if shorthands.MAIN_PORT in container_ports else port

@@ -81,6 +81,11 @@ def without_what_apply_keeps(live: Json, applied: Json) -> Json:
     return _without_all(live, paths)
 
 
+def shows_its_writers(data: Json) -> bool:
+    """By default, `kubectl get` leaves out the only record of a server-side apply."""
+    return bool(last_applied(data)) or "managedFields" in data["metadata"]
+
+
 def has_left_replicas(data: Json) -> bool:
     """Whether a stored object shows that `replicas` is a live count which no manifest sets."""
     if applied := last_applied(data):

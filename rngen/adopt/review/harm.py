@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from rngen.adopt.normal.forms import as_written
+from rngen.adopt.normal.server import is_stored, shows_its_writers
 from rngen.adopt.review.changes import REPLICAS, Change, is_autoscaled
 from rngen.adopt.review.effect import Effect, Harm
 from rngen.diagnostics.finding import Severity
@@ -42,7 +43,10 @@ def harmful_edits(change: Change, old: Index, new: Index) -> Iterator[Effect]:
         message = f"{manifest} drops to one pod, because `replicas: {count}` is removed"
         if is_autoscaled(manifest, new):
             message += "; its autoscaler then has to scale it up again"
-        yield Effect(manifest, Severity.ERROR, message, _hand_over(change, new), Harm.REPLICAS_REMOVED, REPLICAS)
+        advice = _hand_over(change, new)
+        if is_stored(change.old.data) and not shows_its_writers(change.old.data):
+            advice += " (if no manifest sets it, dump with `--show-managed-fields` to show that)"
+        yield Effect(manifest, Severity.ERROR, message, advice, Harm.REPLICAS_REMOVED, REPLICAS)
     if kind in _FIXED_SELECTOR and change.under(*_SELECTOR):
         message = f"the API server will refuse {manifest}, because its selector changes and a selector is immutable"
         advice = (
