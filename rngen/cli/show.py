@@ -7,6 +7,7 @@ import click
 from rngen.cli.options import root_option
 from rngen.diagnostics.finding import InputError
 from rngen.diagnostics.wording import suggest
+from rngen.profile.blanks import ambiguous_blanks
 from rngen.profile.profile import Profile
 from rngen.profile.provenance import show
 
@@ -18,11 +19,9 @@ from rngen.profile.provenance import show
 def command(path: Path, workload: str | None, root: Path | None) -> None:
     """Show a profile's resolved values, and the layer that set each."""
     profile = Profile.read(path, root)
-    if profile.findings:
-        raise InputError(*profile.findings)
+    if findings := [*profile.findings, *ambiguous_blanks(profile)]:
+        raise InputError(*findings)
     if workload is not None and workload not in profile.workload_names:
         message = f"there is no workload `{workload}`; {suggest(workload, profile.workload_names)}"
         raise click.BadParameter(message, param_hint="WORKLOAD")
-    click.echo(
-        show(profile, [workload] if workload else list(profile.workload_names), with_settings=not workload), nl=False
-    )
+    click.echo(show(profile, workload), nl=False)

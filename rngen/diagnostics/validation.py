@@ -76,27 +76,30 @@ def _key_fix(path: DataPath, root: Json) -> str:
         return "put a space after the colon"
     if key != key.strip():
         return "retype this line's indentation: it holds a non-breaking space"
+    outer, _, inner = key.partition(".")
+    if inner and outer in keys_at(path[:-1], root):
+        return f"a dot stands for nesting: write `{outer}:`, and indent `{inner.partition('.')[0]}:` under it"
     for schema in _schemas_at(path[:-1], root):
         if right := schema.get("x-elsewhere", {}).get(key):
             return f"a profile spells this `{right}`"
     if below := [f"`{dotted(found)}`" for found in _find_below(key, path[:-1], root)]:
         return f"did you mean {listed(below, 'or', 3)}?"
     for depth in reversed(range(len(path) - 1)):
-        if key in _keys_at(path[:depth], root):
+        if key in keys_at(path[:depth], root):
             return f"indent it less: it belongs {f'under `{dotted(path[:depth])}`' if depth else 'at the top'}"
-    return suggest(key, _keys_at(path[:-1], root))
+    return suggest(key, keys_at(path[:-1], root))
 
 
 def _find_below(key: str, parent: DataPath, root: Json) -> list[DataPath]:
     level: list[DataPath] = [()]
     for _ in range(_DEEPEST_HINT):
-        level = [(*steps, child) for steps in level for child in _keys_at(parent + steps, root)]
-        if found := [(*steps, key) for steps in level if key in _keys_at(parent + steps, root)]:
+        level = [(*steps, child) for steps in level for child in keys_at(parent + steps, root)]
+        if found := [(*steps, key) for steps in level if key in keys_at(parent + steps, root)]:
             return found
     return []
 
 
-def _keys_at(path: DataPath, root: Json) -> list[str]:
+def keys_at(path: DataPath, root: Json) -> list[str]:
     return [key for schema in _schemas_at(path, root) for key in schema.get("properties", ())]
 
 

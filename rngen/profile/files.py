@@ -120,6 +120,9 @@ class Chain:
         if len(trail) > MAX_EXTENDS_DEPTH:
             message = f"`extends` goes more than {MAX_EXTENDS_DEPTH} files deep"
             raise InputError(error("limit", message, "list the files side by side instead", _entry(file, position)))
+        if os.path.isdir(real_path):  # noqa: PTH112
+            fix = f"for the files in it, write `{os.path.normpath(pattern)}/*.yaml`"
+            raise InputError(error("missing-file", f"`{path.name}` is a directory", fix, _entry(file, position)))
         if not os.path.isfile(real_path):  # noqa: PTH113
             raise missing_file(path, pattern, _entry(file, position))
         self._add(path, [*trail, real_path])

@@ -30,7 +30,7 @@ def merge(weaker: dict[Any, Any], stronger: dict[Any, Any]) -> Json:
             merges = type(below) is dict and key != _NEVER_MERGED and _FIRST_POSITION not in value
             merged[key] = merge(below if merges else {}, value)  # type: ignore[arg-type]
         else:
-            merged[key] = _without_nulls(value) if type(value) is list else value
+            merged[key] = without_nulls(value) if type(value) is list else value
     return merged
 
 
@@ -40,9 +40,9 @@ def merge_all(base: Json, layers: Iterable[Json]) -> Json:
     return base
 
 
-def _without_nulls(value: Any) -> Any:
+def without_nulls(value: Any) -> Any:
     if type(value) is list:
-        return [_without_nulls(item) for item in value if item is not None]
+        return [without_nulls(item) for item in value if item is not None]
     return merge({}, value) if type(value) is dict else value
 
 
@@ -61,3 +61,17 @@ def contributions(layers: Sequence[Layer], path: DataPath) -> list[tuple[Layer, 
         else:
             found = [] if value is None else [*found, (layer, value)]
     return found
+
+
+def deleter(layers: Sequence[Layer], path: DataPath) -> Layer | None:
+    """The layer whose null keeps a path empty, whatever weaker layers say."""
+    for layer in reversed(layers):
+        value: Any = layer.data
+        for step in path:
+            if type(value) is not dict or step not in value:
+                break
+            if (value := value[step]) is None:
+                return layer
+        else:
+            return None
+    return None

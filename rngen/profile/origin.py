@@ -9,7 +9,7 @@ import yaml
 from rngen.diagnostics.finding import Location
 from rngen.diagnostics.paths import DataPath, dig
 from rngen.kube.manifest import Edit, Manifest, spell_edit
-from rngen.profile.merging import Layer, contributions
+from rngen.profile.merging import Layer, contributions, deleter
 from rngen.profile.paths import profile_path
 from rngen.profile.profile import Profile
 from rngen.profile.shorthands import MAIN_PORT
@@ -49,7 +49,9 @@ def setter_in_workload(workload: ResolvedWorkload, path: DataPath) -> Place | No
 
 
 def place_in_workload(workload: ResolvedWorkload, path: DataPath) -> Place:
-    """The layer that set a value. For a derived, built-in or missing one, the workload's own that comes nearest."""
+    """The layer that set or deleted a value. Failing that, the one of the workload's own that comes nearest."""
+    if (layer := deleter(workload.layers, path)) and not layer.built_in:
+        return Place(layer, path)
     if (setter := setter_in_workload(workload, path)) and not setter.layer.built_in:
         return setter
     return _nearest([layer for layer in workload.layers if layer.path[0] == "workloads"], path)

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from rngen.diagnostics.finding import Finding, InputError, Location, error
 from rngen.diagnostics.paths import DataPath, Json
-from rngen.diagnostics.positions import Source
-from rngen.diagnostics.wording import suggest
+from rngen.diagnostics.positions import Document, Source
+from rngen.diagnostics.wording import closest, suggest
 from rngen.files.limits import MAX_EXTENDS_DEPTH
 from rngen.files.reading import Root
 from rngen.files.yaml_writer import dump
@@ -72,6 +72,8 @@ class Profile:
         named = contributions(self._defaults + stronger, ("archetype",))
         if not named:
             fix = f"add `archetype:`, and {suggest('', [*BUILT_IN, *self._archetypes])}"
+            if meant := self._inherited_like(name, stronger[0].document):
+                fix = f"did you mean `{meant}`? If this is a new workload, {fix}"
             raise InputError(error("missing-value", f"`{name}` has no `archetype`", fix, _key(stronger[0])))
         layer, archetype = named[-1]
         if archetype not in self._bases:
@@ -92,6 +94,11 @@ class Profile:
         if not target.exists():
             raise missing_file(target, written, layer.document.locate(layer.path + path))
         return target
+
+    def _inherited_like(self, name: str, document: Document) -> str | None:
+        """The workload of another file that this one may have been meant to adjust."""
+        others = (other for other, layers in self._workloads.items() if layers[0].document is not document)
+        return closest(name, (other for other in others if other not in document.data["workloads"]))
 
     def _layers_at(self, key: str) -> list[Layer]:
         return [Layer(data, file.document, (key,)) for file, data in contributions(self.layers, (key,))]

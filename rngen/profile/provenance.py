@@ -15,10 +15,12 @@ from rngen.profile.workload import ResolvedWorkload
 _COMMENT_COLUMN = 64
 
 
-def show(profile: Profile, names: list[str], *, with_settings: bool) -> str:
+def show(profile: Profile, only: str | None = None) -> str:
+    """One workload, or the profile's settings and all of its workloads."""
+    names = [only] if only else profile.workload_names
     lines: list[str] = []
-    for path, text in _lines(profile.settings, (), "") if with_settings else ():
-        lines.append(_commented(text, path and Place(contributions(profile.layers, path)[-1][0], path)))
+    for path, text in () if only else _lines(profile.settings, (), ""):
+        lines.append(_commented(text, Place(contributions(profile.layers, path)[-1][0], path)) if path else text)
     lines += ["workloads:"] if names else []
     for workload in map(profile.workload, names):
         lines.append(f"  {scalar(workload.name)}:")
@@ -32,26 +34,25 @@ def _workload_lines(workload: ResolvedWorkload) -> Iterator[str]:
     built_in_name = next(name for name in workload.archetypes if name in BUILT_IN)
     first = {key: values[key] for key in ("archetype", "image") if key in values}
     for path, text in _lines(first | values, (), "    "):
-        yield _commented(text, path and setter_in_workload(workload, path), built_in_name)
+        place = setter_in_workload(workload, path)
+        yield _commented(text, place, built_in_name) if place else text
 
 
-def _lines(values: dict[Any, Any], path: DataPath, indent: str) -> Iterator[tuple[DataPath | None, str]]:
-    """Each line, with its path if it holds a value."""
+def _lines(values: dict[Any, Any], path: DataPath, indent: str) -> Iterator[tuple[DataPath, str]]:
+    """Each line with its path, which is empty unless the line holds a value."""
     for key, value in values.items():
         lead = f"{indent}-" if isinstance(key, int) else f"{indent}{scalar(key)}:"
         if isinstance(value, list) and any(isinstance(item, dict) for item in value):
             yield (*path, key), lead
-            yield from ((None, f"{indent}  - {flow(item)}") for item in value)
+            yield from (((), f"{indent}  - {flow(item)}") for item in value)
         elif isinstance(value, dict) and value and not isinstance(key, int):
-            yield None, lead
+            yield (), lead
             yield from _lines(value, (*path, key), indent + "  ")
         else:
             yield (*path, key), f"{lead} {flow(value)}"
 
 
-def _commented(text: str, place: Place | tuple[()] | None, built_in_name: str = "") -> str:
-    if not place:
-        return text
+def _commented(text: str, place: Place, built_in_name: str = "") -> str:
     section, words = place.layer.path[:1], []
     if section == ("archetypes",):
         words.append(f"archetype {built_in_name if place.layer.built_in else place.layer.path[1]}")

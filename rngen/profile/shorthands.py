@@ -7,6 +7,7 @@ from rngen.diagnostics.paths import dig
 from rngen.diagnostics.validation import BadValueError
 
 MAIN_PORT = "http"
+_TOKEN = "automountServiceAccountToken"
 
 
 def by_name(key: str, value: Any) -> Any:
@@ -40,6 +41,13 @@ def switch(value: Any) -> Any:
     """`true` asks for an object on its defaults, and `false` for none."""
     typed = getattr(value, "value", value)
     return {} if typed is True else None if typed is False else value
+
+
+def service_account(value: Any) -> Any:
+    if type(value) is str:
+        fix = "for one that exists, set `pod.serviceAccountName`; to create it, set `serviceAccount.name`"
+        raise BadValueError("a name alone does not say whether rngen is to create this ServiceAccount", fix)
+    return switch(value)
 
 
 def env_by_name(value: Any) -> Any:
@@ -82,6 +90,13 @@ def container(section: dict[str, Any]) -> dict[str, Any]:
         if hooks is None or (isinstance(hooks, dict) and hooks.get("preStop", True) is None):
             section.setdefault("preStopSeconds", 0)
     return main_port(section)
+
+
+def workload(section: dict[str, Any]) -> dict[str, Any]:
+    """A pod's own `automountServiceAccountToken` would overrule its ServiceAccount's, so a weaker layer's goes."""
+    if dig(section, "serviceAccount", _TOKEN) is not None and (pod := section.get("pod", {})) is not None:
+        section["pod"] = {_TOKEN: None} | pod
+    return container(section)
 
 
 def deployment(section: dict[str, Any]) -> dict[str, Any]:

@@ -8,14 +8,18 @@ from typing import Any, NamedTuple
 from pydantic_core import SchemaValidator, ValidationError
 
 from rngen.diagnostics.finding import Finding
-from rngen.diagnostics.paths import DataPath, Json, dig
+from rngen.diagnostics.paths import DataPath, Json
 from rngen.diagnostics.positions import Document
-from rngen.diagnostics.validation import error_path, explain_one
+from rngen.diagnostics.validation import error_path, explain_one, keys_at
+from rngen.diagnostics.wording import closest, suggest
 from rngen.profile import kubernetes_fields, shorthands, values
 
 VALIDATOR_FILE = Path(__file__).with_name("validator.json")
 JSON_SCHEMA_FILE = Path(__file__).with_name("profile.schema.json")
 _MODULES = {"values": values, "shorthands": shorthands, "kubernetes_fields": kubernetes_fields}
+
+Repairs = dict[DataPath, str | None]
+"""For each refused value, the key to try it under, or None to go on without it."""
 
 
 class Validated(NamedTuple):
@@ -27,16 +31,31 @@ class Validated(NamedTuple):
 
 def validate_layer(document: Document) -> Validated:
     """Go on without what is wrong, so that one run can report the problems of later steps too."""
-    data, findings, refused = document.data, [], []
+    data, findings, refused = document.data, list[Finding](), list[DataPath]()
+    respelled: set[DataPath] = set()
     while True:
         try:
             return Validated(_validator().validate_python(data), findings, refused)
         except ValidationError as problem:
             details = problem.errors(include_url=False)
-        findings += [explain_one(detail, document, json_schema()) for detail in details]
-        paths = [error_path(detail) for detail in details]
-        refused += paths
-        data = _without(data, paths)
+        repairs: Repairs = {}
+        for detail in details:
+            path, finding = error_path(detail), explain_one(detail, document, json_schema())
+            repairs[path] = None
+            if respelled.isdisjoint(path[:length] for length in range(len(path) + 1)):  # else it rests on a guess
+                findings.append(finding)
+                repairs[path] = _key_meant(path, finding)
+        respelled.update((*path[:-1], key) for path, key in repairs.items() if key)
+        refused += repairs
+        data = _repaired(data, repairs)
+
+
+def _key_meant(path: DataPath, finding: Finding) -> str | None:
+    """The key that a finding suggests for a misspelt one. Without its value, what depends on it would seem wrong."""
+    if finding.rule != "unknown-key":
+        return None
+    key, keys = str(path[-1]), keys_at(path[:-1], json_schema())
+    return closest(key, keys) if finding.fix == suggest(key, keys) else None
 
 
 @cache
@@ -58,16 +77,19 @@ def _with_functions(node: Json) -> Any:
     return partial(function, *arguments) if arguments else function
 
 
-def _without(data: Any, paths: list[DataPath]) -> Any:
-    """A copy of a map, less the values at these paths. Where a path enters a list or a short form, all of that goes."""
+def _repaired(data: Any, repairs: Repairs) -> Json:
+    """A copy of a map. Where a path enters a list or a short form, all of that goes."""
     if not isinstance(data, dict):
         return {}
-    below: dict[str | int, list[DataPath]] = {}
-    for path in paths:
-        below.setdefault(path[0], []).append(path[1:])
-    return {
-        key: _without(value, below[key]) if key in below else value
-        for key, value in data.items()
-        if key not in below
-        or all(rest and dig(value, rest[0]) is not None and isinstance(value, dict) for rest in below[key])
-    }
+    below: dict[str | int, Repairs] = {}
+    for path, new_key in repairs.items():
+        below.setdefault(path[0], {})[path[1:]] = new_key
+    repaired = {}
+    for key, value in data.items():
+        if key not in below:
+            repaired[key] = value
+        elif new_key := below[key].get(()):
+            repaired.setdefault(new_key, value)
+        elif isinstance(value, dict) and all(rest and rest[0] in value for rest in below[key]):
+            repaired[key] = _repaired(value, below[key])
+    return repaired

@@ -1,12 +1,13 @@
 """One workload, with its layers merged."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple, cast
 
 from rngen.diagnostics.paths import DataPath, Json, dig, without
 from rngen.profile.exclusive import Containers, choose_exclusive
-from rngen.profile.merging import Layer, contributions, merge_all
+from rngen.profile.merging import Layer, contributions, merge, merge_all
+from rngen.profile.shorthands import MAIN_PORT
 
 if TYPE_CHECKING:
     from rngen.profile.models.workload import Workload
@@ -42,14 +43,15 @@ class ResolvedWorkload(NamedTuple):
         return tuple(dict.fromkeys(names))
 
 
-def resolve(name: str, merged: Json, layers: Sequence[Layer]) -> ResolvedWorkload:
+def resolve(name: str, values: Json, layers: Sequence[Layer]) -> ResolvedWorkload:
     """Finish a plain merge of the layers: defaults under containers and jobs, and exclusive keys."""
-    values = merged
-    if defaults := merged.get("containerDefaults"):
+    if defaults := values.get("containerDefaults"):
         values = _under(defaults, values, (), layers)
         for field in ("sidecars", "initContainers"):
             if field in values:
                 values[field] = {key: _under(defaults, c, (field, key), layers) for key, c in values[field].items()}
+    if "sidecars" in values:
+        values = values | {"sidecars": dict(_with_distinct_ports(values, layers))}
     containers = [((), values), *_entries(values, "sidecars"), *_entries(values, "initContainers")]
     values = _settled(values, containers, layers)
     for field in ("jobs", "cronJobs"):
@@ -72,6 +74,19 @@ def _under(defaults: Json, section: Json, path: DataPath, layers: Sequence[Layer
         if not defaults.keys().isdisjoint(value)
     )
     return section | merge_all(defaults, own)
+
+
+def _with_distinct_ports(values: Json, layers: Sequence[Layer]) -> Iterator[tuple[str, Json]]:
+    """The sidecars. A name that only the short form `port` gave must not repeat that of an earlier container's port."""
+    is_taken = MAIN_PORT in values.get("ports", ())
+    for key, sidecar in values["sidecars"].items():
+        port = sidecar.get("ports", {}).get(MAIN_PORT)
+        written = (dig(layer.document.data, *layer.path, "sidecars", key, "port") for layer in layers)
+        if port and is_taken and any(written):
+            renamed = {"name": f"{MAIN_PORT}-{port.get('containerPort')}"} | port
+            sidecar = merge(sidecar, {"ports": {MAIN_PORT: renamed}})
+        is_taken = is_taken or bool(port)
+        yield key, sidecar
 
 
 def _job(values: Json, job: Json, path: DataPath, layers: Sequence[Layer]) -> Json:

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from rngen.diagnostics.finding import Severity
-from rngen.diagnostics.paths import Json, dig, without
+from rngen.diagnostics.paths import DataPath, Json, without
 from rngen.kube.versions import HPA_TOLERANCE_SINCE
 from rngen.render.blueprint import Blueprint, Planned, Section
 
@@ -49,11 +48,14 @@ def scaling_variables(blueprint: Blueprint) -> Json:
 def _behavior(blueprint: Blueprint) -> Json | None:
     """One service file can serve clusters of several versions, so a tolerance is left out where it would be lost."""
     behavior = blueprint.values["autoscaling"].get("behavior")
-    for direction in ("scaleUp", "scaleDown") if blueprint.version < HPA_TOLERANCE_SINCE else ():
-        if dig(behavior, direction, "tolerance") is not None:
-            behavior = without(behavior, (direction, "tolerance"))
-            message = f"`tolerance` is left out: Kubernetes 1.{blueprint.version} drops it, and uses 10%"
-            fix = f"remove it here, or set `kubernetesVersion` if the cluster runs 1.{HPA_TOLERANCE_SINCE} or later"
-            path = (*SECTION, "behavior", direction, "tolerance")
-            blueprint.warnings.append(blueprint.finding("left-out", path, message, fix, Severity.WARNING))
+    for path in lost_tolerances(blueprint):
+        behavior = without(behavior, path)
     return behavior
+
+
+def lost_tolerances(blueprint: Blueprint) -> list[DataPath]:
+    """The paths in `behavior` of those that this version would drop."""
+    behavior = blueprint.values.get("autoscaling", {}).get("behavior")
+    if blueprint.version >= HPA_TOLERANCE_SINCE or type(behavior) is not dict:
+        return []
+    return [(way, "tolerance") for way, rules in behavior.items() if type(rules) is dict and "tolerance" in rules]

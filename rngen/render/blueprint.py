@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from rngen.diagnostics.finding import Finding, InputError, Severity
+from rngen.diagnostics.finding import Finding, InputError, Severity, error
 from rngen.diagnostics.paths import DataPath, Json, dotted
 from rngen.profile.origin import place_in_workload
 from rngen.profile.profile import Profile
@@ -34,7 +34,6 @@ class Blueprint:
         self.selector: Json = values.get("selector", {"matchLabels": {NAME_LABEL: self.name}})
         labels = self.selector.get("matchLabels")
         self.selector_labels: dict[str, str] = labels if isinstance(labels, dict) else {}
-        self.warnings: list[Finding] = []
         self._labels = ({} if "selector" in values else self.selector_labels) | values.get("labels", {})
         self._annotations = values.get("annotations", {})
 
@@ -52,18 +51,25 @@ class Blueprint:
         if missing := [key for key in keys if key not in section]:
             whose = f"`{dotted(path)}` of `{self.name}`" if path else f"`{self.name}`"
             findings = [
-                self.finding("missing-value", (*path, key), f"{whose} has no `{key}`", f"add `{dotted((*path, key))}`")
+                self._error("missing-value", (*path, key), f"{whose} has no `{key}`", f"add `{dotted((*path, key))}`")
                 for key in missing
             ]
             raise InputError(*findings)
 
-    def refuse(self, path: DataPath, message: str, fix: str, rule: str = "bad-value") -> InputError:
-        return InputError(self.finding(rule, path, message, fix))
+    def refuse_together(self, path: DataPath, section: Section, short: str, full: str) -> None:
+        """`short` is only a way to write `full`, and would be lost beside it."""
+        if short in section and full in section:
+            fix = f"write it into `{full}`, or delete one of them with `null`"
+            raise self.refuse((*path, short), f"`{short}` has no effect beside `{full}`", fix)
 
-    def finding(
-        self, rule: str, path: DataPath, message: str, fix: str, severity: Severity = Severity.ERROR
-    ) -> Finding:
-        return Finding(rule, severity, message, fix, place_in_workload(self.workload, path).locate())
+    def refuse(self, path: DataPath, message: str, fix: str, rule: str = "bad-value") -> InputError:
+        return InputError(self._error(rule, path, message, fix))
+
+    def warning(self, rule: str, path: DataPath, message: str, fix: str) -> Finding:
+        return Finding(rule, Severity.WARNING, message, fix, place_in_workload(self.workload, path).locate())
+
+    def _error(self, rule: str, path: DataPath, message: str, fix: str) -> Finding:
+        return error(rule, message, fix, place_in_workload(self.workload, path).locate())
 
 
 def named_list(entries: Mapping[Any, Any] | None, key: str = "name") -> list[Json] | None:

@@ -12,7 +12,7 @@ from rngen.render.autoscaling import SECTION, scaling_variables, uses_keda
 from rngen.render.blueprint import Blueprint, Planned, Section, named_list
 from rngen.render.schedule import cron_trigger
 
-_TIMING = ("pollingInterval", "cooldownPeriod", "initialCooldownPeriod", "idleReplicaCount")
+TIMING = ("pollingInterval", "cooldownPeriod", "initialCooldownPeriod", "idleReplicaCount")
 _DEFAULT_FAILURE_THRESHOLD = 3
 
 
@@ -30,7 +30,7 @@ def plan_scaled_object(blueprint: Blueprint) -> Iterator[Planned]:
         SECTION,
         autoscaling,
         annotations={TRANSFER_OWNERSHIP: "true"} if takes_over else {},
-        timing={key: autoscaling[key] for key in _TIMING if key in autoscaling},
+        timing={key: autoscaling[key] for key in TIMING if key in autoscaling},
         fallback={"failureThreshold": _DEFAULT_FAILURE_THRESHOLD} | fallback if fallback else None,
         advanced=merge(derived, untyped(autoscaling.get("advanced", {}))) or None,
         triggers=[_trigger(blueprint, (*SECTION, *signal)) for signal in signals(autoscaling)],
@@ -75,7 +75,7 @@ def _trigger(blueprint: Blueprint, path: DataPath) -> Json:
 
 def _metric_as_trigger(blueprint: Blueprint, path: DataPath, metric: Json) -> Json:
     kind = str(metric.get("type"))
-    source = metric.get(METRIC_SOURCES.get(kind, ""))
+    source = dig(metric, METRIC_SOURCES.get(kind, ""))
     if kind.endswith("Resource") and dig(source, "name") in RESOURCE_TRIGGERS:
         for target_type, field in TARGET_FIELDS.items():
             if (target := dig(source, "target", field)) is not None:

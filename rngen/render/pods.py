@@ -44,14 +44,23 @@ def deployment_pod(blueprint: Blueprint) -> Json:
         for name, container in values.get("initContainers", {}).items()
     ]
     pod = pod_variables(blueprint, values, containers, init, config)
-    pod["pod_labels"] = blueprint.selector_labels | values.get("podLabels", {})
+    pod["pod_labels"] = _pod_labels(blueprint)
     if config:
         pod["pod_annotations"] = values.get("podAnnotations", {}) | {CHECKSUM_ANNOTATION: config.checksum}
     if "terminationGracePeriodSeconds" not in pod["pod_fields"]:
-        pod["grace_seconds"] = _grace_seconds(values, containers)
+        pod["grace_seconds"] = _grace_seconds(values, [c for _, listed in pod["container_lists"] for c in listed])
     if "topologySpreadConstraints" not in pod["pod_fields"]:
         pod["spread"] = values.get("spread", {})
     return pod
+
+
+def _pod_labels(blueprint: Blueprint) -> dict[str, str]:
+    labels = blueprint.selector_labels | blueprint.values.get("podLabels", {})
+    for key, selected in blueprint.selector_labels.items():
+        if labels[key] != selected:
+            message = f"the selector of `{blueprint.name}` needs its pods to have `{key}: {selected}`"
+            raise blueprint.refuse(("podLabels", key), message, "remove this label, or set it under `selector` instead")
+    return labels
 
 
 def _native_sidecars(blueprint: Blueprint) -> list[Json]:
@@ -67,9 +76,10 @@ def _sleep(section: Section) -> int:
 
 
 def _grace_seconds(values: Section, containers: list[Json]) -> int | None:
-    asked = max([_sleep(values), *map(_sleep, values.get("sidecars", {}).values())])
-    if not asked and "drainSeconds" not in values:
+    """The longest preStop sleep plus the drain time. A hook of another kind is given the workload's sleep."""
+    if not any(map(_sleep, [values, *values.get("sidecars", {}).values()])) and "drainSeconds" not in values:
         return None
-    written = (dig(container["lifecycle"], "preStop", "sleep", "seconds") for container in containers)
-    sleep = max(seconds if type(seconds) is int else asked for seconds in written)
+    hooks = (hook for container in containers if (hook := dig(container["lifecycle"], "preStop")))
+    written = (dig(hook, "sleep", "seconds") for hook in hooks)
+    sleep = max((seconds if type(seconds) is int else _sleep(values) for seconds in written), default=0)
     return sleep + int(values.get("drainSeconds", _DEFAULT_DRAIN_SECONDS))

@@ -11,6 +11,7 @@ from rngen.kube.index import Index
 from rngen.kube.manifest import Manifest
 from rngen.kube.objects import validate_all
 from rngen.kube.versions import OLDEST, parse_version
+from rngen.profile.blanks import ambiguous_blanks
 from rngen.profile.merging import contributions
 from rngen.profile.origin import ProfileOrigin, WorkloadOrigin
 from rngen.profile.profile import Profile
@@ -34,7 +35,7 @@ class Part(NamedTuple):
 def render(profile: Profile, version: int | None = None) -> tuple[dict[str, str], Index, list[Finding]]:
     """The text of each part, its objects, and what is wrong short of the rules."""
     version = version or parse_version(profile.settings.get("kubernetesVersion", f"1.{OLDEST}"))
-    texts, manifests, findings = {}, list[Manifest](), list(profile.findings)
+    texts, manifests, findings = {}, list[Manifest](), [*profile.findings, *ambiguous_blanks(profile)]
     try:
         for part in _parts(profile, version):
             sound, faults = validate_all(part.manifests, version)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from rngen.diagnostics.paths import dig
 from rngen.kube.conform import untyped
 from rngen.profile.kubernetes_fields import pick
 from rngen.render.blueprint import Blueprint, Planned, Section
@@ -11,17 +12,22 @@ from rngen.render.services import backend
 def plan_ingress(blueprint: Blueprint) -> Iterator[Planned]:
     section: Section = blueprint.values["ingress"]
     path = ("ingress",)
+    blueprint.refuse_together(path, section, "tlsSecret", "tls")
+    for short in ("host", "path", "port"):
+        blueprint.refuse_together(path, section, short, "rules")
     service, port = backend(blueprint, path, section)
-    if "rules" not in section and "defaultBackend" not in section:
+    if "rules" not in section and ("defaultBackend" not in section or "path" in section):
         # Without a host it would catch the traffic for every name that points at the controller.
         blueprint.require(path, section, "host")
     hosts = section.get("host", [])
+    rules = section["rules"] if isinstance(section.get("rules"), list) else []
+    secured = hosts or [host for rule in rules if (host := dig(rule, "host"))]
     yield blueprint.plan(
         path,
         section,
-        hosts=[] if "rules" in section else hosts,
+        hosts=hosts,
         paths=section.get("path", ["/"]),
-        tls=[{"hosts": hosts, "secretName": section["tlsSecret"]}] if "tlsSecret" in section else section.get("tls"),
+        tls=[{"hosts": secured, "secretName": section["tlsSecret"]}] if "tlsSecret" in section else section.get("tls"),
         service=service,
         port={"name": port["name"]} if "name" in port else {"number": port["port"]},
         other_fields=pick(section, "networking.v1.IngressSpec", ("tls",)),
@@ -30,6 +36,7 @@ def plan_ingress(blueprint: Blueprint) -> Iterator[Planned]:
 
 def plan_http_route(blueprint: Blueprint) -> Iterator[Planned]:
     section, path = blueprint.values["httpRoute"], ("httpRoute",)
+    blueprint.refuse_together(path, section, "path", "rules")
     service, port = backend(blueprint, path, section)
     parents = untyped(section.get("parentRefs", []))
     if "gateway" in section or not parents:

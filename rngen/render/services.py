@@ -69,9 +69,9 @@ def _ports(blueprint: Blueprint, path: DataPath, section: Section) -> list[Json]
     if "ports" in section:
         for key, port in section["ports"].items():
             blueprint.require((*path, "ports", key), port, "port")
-        names = [port["name"] for port in (*own, *_sidecar_ports(blueprint)) if "name" in port]
+        declared = own + _sidecar_ports(blueprint)
         ports = named_list(section["ports"]) or []
-        return [port | {"targetPort": port["name"]} | port if port.get("name") in names else port for port in ports]
+        return [_with_target(port, declared, is_first=port is ports[0]) for port in ports]
     headless = section.get("clusterIP") == "None"
     if not own and not headless:
         fix = f"give the workload a `port`, or delete the Service with `{path[-1]}: null`"
@@ -80,10 +80,20 @@ def _ports(blueprint: Blueprint, path: DataPath, section: Section) -> list[Json]
         own = [preferred_port(own, MAIN_PORT)] if own else []  # an admin or metrics port must not go public unasked
     elif path == _MAIN_SERVICE and "serviceMonitor" in blueprint.values:
         scraped = dig(blueprint.values, "serviceMonitor", "port") or _METRICS_PORT
-        own = own + [port for port in _sidecar_ports(blueprint) if port.get("name") == scraped]
+        own = own + [p for p in _sidecar_ports(blueprint) if scraped in (p.get("name"), str(p["containerPort"]))]
     # Clients of a headless Service reach the pod itself, so no port is translated there.
     keep_numbers = headless or any(port["containerPort"] == _HTTP_PORT for port in own)
     return [_exposed(port, keep_numbers, len(own) > 1) for port in own]
+
+
+def _with_target(port: Json, declared: list[Json], *, is_first: bool) -> Json:
+    """Kubernetes would send traffic to the Service's own number, whether or not a container listens there."""
+    names = [one["name"] for one in declared if "name" in one]
+    if port.get("name") in names:
+        return port | {"targetPort": port["name"]} | port
+    if is_first and MAIN_PORT in names and all(one["containerPort"] != port["port"] for one in declared):
+        return port | {"targetPort": MAIN_PORT} | port
+    return port
 
 
 def _sidecar_ports(blueprint: Blueprint) -> list[Json]:

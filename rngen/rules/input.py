@@ -113,9 +113,27 @@ page(
     "left-out",
     Severity.WARNING,
     __name__,
-    """A setting was not rendered, because the profile's Kubernetes version would drop it.
+    """A setting was not rendered, because its object has no place for it.
 
-    An HPA's `tolerance` is kept from 1.35. On an older cluster with its feature gate on, add it with `patches`.
+    An HPA's `tolerance` is kept from 1.35. On an older cluster with its feature gate on, add it with `patches`. KEDA's
+    settings, such as `fallback`, need a trigger or a schedule.
+    """,
+)
+page(
+    "archetype-default",
+    Severity.WARNING,
+    __name__,
+    """An archetype's value stays in force beside one that seems meant to replace it.
+
+    Maps merge by key, so a port or a CPU metric under a new name is one more. Delete the archetype's with `null`, or
+    write its value out to say that you want both.
+    """,
+)
+_error(
+    "empty-key",
+    text="""A key in a profile has no value, where that would delete something.
+
+    YAML reads it as `null`. That is seldom meant: more often the lines under the key were commented out.
     """,
 )
 _error(

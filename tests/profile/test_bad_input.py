@@ -34,6 +34,9 @@ def test_all_problems_in_one_run(refused, snapshot):
         ("maxReplicas: 5", "5:5", "did you mean `autoscaling.maxReplicas`?"),
         ("nodeSelector: {a: b}", "5:5", "`pod.nodeSelector`"),
         ("livenessProbe: {}", "5:5", "`probes.liveness`"),
+        ("probes.liveness: null", "5:5", "write `probes:`, and indent `liveness:`"),
+        ("serviceAccount: shop", "5:21", "`pod.serviceAccountName`"),
+        ("autoscaling: {memory: 70}", "5:19", "`metrics`"),
         ("namespace: shop", "5:5", "it belongs at the top"),
         ("probes: {liveness: {periodSecond: 5}}", "5:25", "did you mean `periodSeconds`?"),
         ("resources: {requests: {memory: 512MB}}", "5:36", "write `512Mi`"),
@@ -156,3 +159,43 @@ def test_no_value_anywhere_gives_a_traceback(rngen, write, path, value):
     write("logging.ini", "")
     result = rngen("render", write("pro.yaml", dump(replaced(EVERYTHING, path, value))))
     assert result.exit_code == 0 or "error[" in result.stderr
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        "autoscaling: {minReplicas: 20, maxReplica: 30}",
+        "autoscaling: {triggers: {q: {type: redis, metdata: {address: 'redis:6379', listName: mail}}}}",
+        "volume: {cache: {emptyDir: {}}}\nvolumeMounts: {cache: /cache}",
+        "resource: lots",
+        "prot: 80\nport: 81",
+    ],
+)
+def test_a_misspelt_key_is_one_error(refused, fields):
+    _, places = refused(web(fields))
+    assert [rule for rule, _ in places] == ["unknown-key"]
+
+
+def test_a_misspelt_workload_in_an_environment(refused, write):
+    write("web.yaml", web())
+    assert "did you mean `web`?" in refused("extends: web.yaml\nworkloads: {webb: {replicas: 2}}")[0]
+
+
+def test_extending_a_directory(refused, write):
+    write("services/web.yaml", web())
+    assert "write `services/*.yaml`" in refused("extends: services/")[0]
+
+
+@pytest.mark.parametrize(
+    ("overlay", "section"),
+    [("overrides: {resources: null}", "overrides"), ("workloads: {web: {resources: null}}", "workloads.web")],
+)
+def test_the_fix_for_a_deleted_value_goes_where_it_was_deleted(refused, write, overlay, section):
+    write("web.yaml", web("resources: {requests: {cpu: 1}}"))
+    message, [(_, place)] = refused(f"extends: web.yaml\n{overlay}")
+    assert place.startswith("pro.yaml:2:")
+    assert f"in pro.yaml, under `{section}`, write `resources: " in message
+
+
+def test_a_pod_label_against_the_selector_is_one_error(refused):
+    assert refused(web("podLabels: {app.kubernetes.io/name: shop}"))[1] == [("bad-value", "pro.yaml:5:41")]

@@ -105,6 +105,9 @@ class Metric(TypedDict, total=False):
     pass
 
 
+@with_fields_of(
+    memory="metrics", targetCPUUtilizationPercentage="cpu", minReplicaCount="minReplicas", maxReplicaCount="maxReplicas"
+)
 class Autoscaling(Companion, total=False):
     minReplicas: Count
     """The fewest pods. Default without an archetype: 1."""

@@ -140,7 +140,7 @@ class _EditorSchema(GenerateJsonSchema):
 
 def _as_layer(schema: Json) -> Json:
     """A Kubernetes schema for part of a value: nothing is required, null deletes, and a number can be text."""
-    layer = {key: schema[key] for key in ("$ref", "type", "enum", "additionalProperties") if key in schema}
+    layer: Json = {key: schema[key] for key in ("$ref", "type", "enum", "additionalProperties") if key in schema}
     if "string" in layer.get("type", "") and "enum" not in layer:
         layer["type"] = ANY_SCALAR
     if "properties" in schema:

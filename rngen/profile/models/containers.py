@@ -97,7 +97,7 @@ class ContainerFields(ContainerBasics, total=False):
     image: Text
     """Required."""
     port: ShortPort
-    """Short for `ports: {http: NUMBER}`."""
+    """Short for `ports: {http: NUMBER}`. A sidecar's is named `http-NUMBER` where `http` is taken."""
     ports: Named[ShortPort]
     """The ports that the container listens on."""
     probes: Probes

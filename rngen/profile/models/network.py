@@ -22,7 +22,8 @@ from rngen.profile.models.types import (
 
 @with_fields_of("core.v1.ServicePort")
 class ServicePort(TypedDict, total=False):
-    """A number alone is short for `port`. `targetPort` defaults to the container port of the same name."""
+    """A number alone is short for `port`. It leads to the container port of its name or number; a first one that
+    matches none leads to `http`."""
 
     port: PortNumber
     """Required."""

@@ -5,10 +5,11 @@ from typing import Annotated
 from pydantic import AfterValidator
 from typing_extensions import TypedDict
 
-from rngen.profile import values
-from rngen.profile.models.containers import Normalised
+from rngen.profile import shorthands, values
 from rngen.profile.models.types import Count, Name, OneOrMore, Quantity, Raw, Text, TextMap, Version
 from rngen.profile.models.workload import Archetype, Workload
+
+Normalised = AfterValidator(shorthands.workload)
 
 
 class Dependency(TypedDict, total=False):

@@ -70,6 +70,10 @@ def list_form(declared: Json) -> list[Json]:
     return [{"type": "array", "items": declared["additionalProperties"]}]
 
 
+def boolean_form(declared: Json) -> list[Json]:
+    return [{"type": "boolean"}]
+
+
 def by_name(key: str = "name") -> Also:
     return Also(partial(shorthands.by_name, key), list_form)
 
@@ -106,7 +110,7 @@ ResourceName = Annotated[str, AfterValidator(values.resource_name)]
 Key = Annotated[str | int, PlainValidator(kubernetes_fields.unchanged), WithJsonSchema({"type": "string"})]
 """An item's name or, in a list whose items lack distinct names, its position."""
 Named = Annotated[dict[Key, T], by_name()]
-Switch = Annotated[T, Also(shorthands.switch, lambda _: [{"type": "boolean"}])]
+Switch = Annotated[T, Also(shorthands.switch, boolean_form)]
 OneOrMore = Annotated[list[T], Also(shorthands.one_or_more, lambda declared: [declared["items"]])]
 Raw = Annotated[dict[str, Any], shown("map", "object")]
 TextMap = dict[str, Text]

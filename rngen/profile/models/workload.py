@@ -20,6 +20,7 @@ from rngen.profile.models.containers import (
 from rngen.profile.models.monitoring import Monitoring
 from rngen.profile.models.network import HttpRoute, Ingress, NetworkPolicy, NormalisedService, ServiceMonitor
 from rngen.profile.models.types import (
+    Also,
     Count,
     Name,
     Named,
@@ -28,6 +29,7 @@ from rngen.profile.models.types import (
     Switch,
     Text,
     TextMap,
+    boolean_form,
     scalar_is,
     with_fields_of,
 )
@@ -126,13 +128,13 @@ class WorkloadFields(ContainerFields, total=False):
     """The Service."""
     services: dict[Name, Switch[NormalisedService]]
     """More Services, by their own names."""
-    ingress: Ingress
+    ingress: Switch[Ingress]
     """An Ingress to the Service."""
-    httpRoute: HttpRoute
+    httpRoute: Switch[HttpRoute]
     """A Gateway API route to the Service."""
     networkPolicy: Switch[NetworkPolicy]
     """A NetworkPolicy for the pods."""
-    serviceAccount: Switch[ServiceAccount]
+    serviceAccount: Annotated[ServiceAccount, Also(shorthands.service_account, boolean_form)]
     """Creates a ServiceAccount and runs as it. For an existing one, set `pod.serviceAccountName`."""
     serviceMonitor: Switch[ServiceMonitor]
     """A Prometheus Operator ServiceMonitor."""

@@ -1,0 +1,69 @@
+"""Warnings for settings that an author wrote but that will not have the effect that they seem to."""
+
+import re
+from collections.abc import Iterator
+
+from rngen.diagnostics.finding import Finding
+from rngen.diagnostics.paths import DataPath, dig
+from rngen.kube.versions import HPA_TOLERANCE_SINCE
+from rngen.profile.merging import contributions
+from rngen.profile.shorthands import MAIN_PORT
+from rngen.render.autoscaling import SECTION, lost_tolerances, uses_keda
+from rngen.render.blueprint import Blueprint
+from rngen.render.keda import TIMING
+
+_KEDA_ONLY = frozenset({*TIMING, "fallback", "advanced"})
+_SERVING_PORT = re.compile(r"web|www|app|api|main|server|rest|https|grpc|http-(web|app|api|server)")
+
+
+def overlooked(blueprint: Blueprint) -> Iterator[Finding]:
+    for path in lost_tolerances(blueprint):
+        message = f"`tolerance` is left out: Kubernetes 1.{blueprint.version} drops it, and uses 10%"
+        fix = f"remove it here, or set `kubernetesVersion` if the cluster runs 1.{HPA_TOLERANCE_SINCE} or later"
+        yield blueprint.warning("left-out", (*SECTION, "behavior", *path), message, fix)
+    autoscaling = blueprint.values.get("autoscaling", {})
+    if not _KEDA_ONLY.isdisjoint(autoscaling) and not uses_keda(autoscaling):
+        yield from _keda_settings_on_an_hpa(blueprint)
+    if "cpu" in autoscaling and "metrics" in autoscaling and _is_built_in(blueprint, (*SECTION, "cpu")):
+        yield from _second_cpu_target(blueprint)
+    ports = blueprint.values.get("ports", {})
+    if len(ports) > 1 and MAIN_PORT in ports and _is_built_in(blueprint, ("ports", MAIN_PORT)):
+        yield from _second_main_port(blueprint)
+
+
+def _is_built_in(blueprint: Blueprint, path: DataPath) -> bool:
+    return contributions(blueprint.workload.layers, path)[-1][0].built_in
+
+
+def _keda_settings_on_an_hpa(blueprint: Blueprint) -> Iterator[Finding]:
+    """Not for settings that serve other workloads or environments too."""
+    for key in sorted(_KEDA_ONLY.intersection(blueprint.values["autoscaling"])):
+        layer, _ = contributions(blueprint.workload.layers, (*SECTION, key))[-1]
+        if layer.path[0] == "workloads" and layer.document is blueprint.profile.files[-1].document:
+            message = f"`{key}` is left out: it is KEDA's, and without triggers or a schedule this is a plain HPA"
+            yield blueprint.warning("left-out", (*SECTION, key), message, "remove it, or add a trigger")
+
+
+def _second_cpu_target(blueprint: Blueprint) -> Iterator[Finding]:
+    autoscaling = blueprint.values["autoscaling"]
+    for key, metric in autoscaling["metrics"].items():
+        source = metric.get("resource") or metric.get("containerResource")
+        target = dig(source, "target", "averageUtilization")
+        on_main = dig(source, "name") == "cpu" and dig(source, "container") in (None, blueprint.container)
+        if on_main and type(target) is int and target > autoscaling["cpu"]:
+            message = f"the archetype's CPU target of {autoscaling['cpu']}% stays, and acts before this {target}%"
+            fix = f"write `autoscaling.cpu: {target}` in place of this metric, or `autoscaling.cpu: null` beside it"
+            yield blueprint.warning("archetype-default", (*SECTION, "metrics", key), message, fix)
+
+
+def _second_main_port(blueprint: Blueprint) -> Iterator[Finding]:
+    """Another port's name says that it is the main one, but the archetype's is still probed."""
+    values = blueprint.values
+    readiness = dig(values, "probes", "readiness", "httpGet")
+    if type(readiness) is not dict or "port" in readiness:
+        return
+    default = values["ports"][MAIN_PORT]["containerPort"]
+    if name := next((name for name in values["ports"] if _SERVING_PORT.fullmatch(str(name))), None):
+        message = f"the probes call the archetype's port {default}, which stays beside `{name}`"
+        fix = f"add `{MAIN_PORT}: null` under `ports` to probe `{name}`, or write `port: {default}` if both listen"
+        yield blueprint.warning("archetype-default", ("ports", name), message, fix)

@@ -1,0 +1,37 @@
+import pytest
+
+from tests.rendering import web
+
+SERVICE = web("env: {MODE: fast}\nautoscaling: {minReplicas: 4}", "namespace: shop")
+OTHER = "  api: {archetype: node-api, image: example.com/api:1}\n"
+
+
+@pytest.mark.parametrize(
+    ("overlay", "place"),
+    [
+        ("workloads:\n  web:\n    # replicas: 2\n" + OTHER, "3:3"),
+        ("workloads:\n  web:\n    autoscaling:\n      # minReplicas: 5\n\n    port: 3000\n", "4:5"),
+        ("workloads:\r\n  web:\r\n    env: # none yet\r\n    port: 3000\r\n", "4:5"),
+        ("workloads:\n  web:\n    env:", "4:5"),
+        ("workloads:\n  web:\n    securityContext:\n", "4:5"),
+        ("workloads:\n  web: {service: , port: 3000}\n", "3:9"),
+        ("workloads:\n  web:\n    env:\n      NEW:\n", "5:7"),
+        ("workloads:\n  web:\n    probes:\n      liveness:\n        tcpSocket:\n", "6:9"),
+        ("defaults:\n  disruptionBudget:\n", "3:3"),
+        ("overrides:\n  env:\n", "3:3"),
+        ("namespace:\n", "2:1"),
+    ],
+)
+def test_a_key_with_no_value_deletes_nothing(refused, write, overlay, place):
+    write("web.yaml", SERVICE)
+    _, places = refused(f"extends: web.yaml\n{overlay}")
+    assert places == [("empty-key", f"pro.yaml:{place}")]
+
+
+def test_one_that_would_change_nothing_is_let_be(render):
+    assert render(web("env:\nsidecars:\nport: 8080", "defaults:\nobjects:")) == render(web())
+
+
+@pytest.mark.parametrize("null", ["null", "~"])
+def test_a_written_null_deletes(render, null):
+    assert "Service" not in render(web(f"env:\nservice: {null}")).kinds
