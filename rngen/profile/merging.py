@@ -42,7 +42,7 @@ def merge_all(base: Json, layers: Iterable[Json]) -> Json:
 
 def without_nulls(value: Any) -> Any:
     if type(value) is list:
-        return [without_nulls(item) for item in value if item is not None]
+        return [without_nulls(item) for item in value]  # a null item deletes nothing, and may be a value
     return merge({}, value) if type(value) is dict else value
 
 

@@ -251,3 +251,8 @@ def test_an_import_among_services_changes_no_other_service(rngen, write):
     after = documents(rngen("render", "profiles/pro.yaml").stdout)
     assert [data for data in after if data["metadata"]["name"] == "own"] == before
     assert len(after) == len(before) + 2
+
+
+def test_a_null_in_a_list_is_a_value(bring):
+    profile, _ = bring(kube("example.com/v1", "Shape", "maybe", spec={"enum": ["a", None], "rows": [[None, 1]]}))
+    assert profile["objects"]["Shape/maybe"]["spec"] == {"enum": ["a", None], "rows": [[None, 1]]}
