@@ -8,6 +8,7 @@ The tables give a field's shape in a short notation:
     string, integer, boolean, object, any     a plain type
     DnsLabel, core.v1.Container               an entry of formats.yaml, or another definition
     A|B, 0..3600, 1..                         a choice; a range of whole numbers
+    A|B|                                      a choice where the API server takes "" for a field that is left out
     [X], [X, at least one]                    a list
     {a: X, b!: X, c?: X}                      fields: `!` is required, and `?` is optional whatever OpenAPI says
     {<>: X}, {<LabelKey>: X}, {...: any}      any other key, or any other key of that format
@@ -172,8 +173,6 @@ def constrain(definition: Json, fields: Json) -> None:
     required = {*definition.pop("required", ()), *stricter.get("required", ())}.difference(optional)
     definition |= {"required": sorted(required)} if required else {}
     for name, field in stricter.get("properties", {}).items():
-        if "enum" in field and name not in required:
-            field["enum"].append("")  # to Go, the same as leaving it out
         versions = {key: value for key, value in definition["properties"][name].items() if key.startswith("x-")}
         definition["properties"][name] = field | versions
     texts = [name for name in sorted(required) if is_text(definition["properties"][name])]

@@ -14,10 +14,10 @@ from rngen.diagnostics.finding import InputError, Location, error
 from rngen.diagnostics.paths import Json
 from rngen.diagnostics.text import printable
 from rngen.diagnostics.wording import listed
-from rngen.kube.budgets import format_charge, is_bytes
+from rngen.kube.budgets import format_charge
 from rngen.kube.capacity import LEVELS, capacity_of
 from rngen.kube.durations import format_duration
-from rngen.kube.quantities import format_cpu, format_memory
+from rngen.kube.quantities import format_cpu, format_memory, is_bytes
 from rngen.load import Options, load_valid
 
 Row = list[str]

@@ -128,7 +128,8 @@ def _without_links(text: str) -> str:
 
 def _workflow_command(command: str, properties: Mapping[str, object], message: str) -> str:
     def escaped(text: str, characters: str = "") -> str:
-        return text.translate({ord(character): f"%{ord(character):02X}" for character in f"%\r\n{characters}"})
+        lines = "\n".join(map(printable, text.split("\n")))
+        return lines.translate({ord(character): f"%{ord(character):02X}" for character in f"%\n{characters}"})
 
     listing = ",".join(f"{key}={escaped(str(value), ':,')}" for key, value in properties.items())
     return f"::{command} {listing}::{escaped(message)}\n"

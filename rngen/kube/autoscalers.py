@@ -26,6 +26,7 @@ V2BETA1_TARGET_FIELDS = {
 }
 V1_METRICS_ANNOTATION = "autoscaling.alpha.kubernetes.io/metrics"
 """Where the API server keeps the metrics that autoscaling/v1 cannot spell."""
+SCALE_TARGET = ("spec", "scaleTargetRef")
 KEDA_HPA_CONFIG = ("spec", "advanced", "horizontalPodAutoscalerConfig")
 
 

@@ -1,7 +1,6 @@
 """Quotas and connection limits, and what the workloads take of each at their minima, maxima and mid-rollout."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,7 +8,7 @@ from rngen.diagnostics.paths import DataPath
 from rngen.kube.footprint import pod_limit, pod_request, surge
 from rngen.kube.index import Index
 from rngen.kube.manifest import Manifest
-from rngen.kube.quantities import Quantity, format_cpu, format_memory, is_quantity, milli
+from rngen.kube.quantities import Quantity, format_cpu, format_memory, is_bytes, is_quantity, milli
 from rngen.kube.workloads import SCALABLE_KINDS, Workload
 
 _POD_COUNTS = ("pods", "count/pods")
@@ -115,10 +114,6 @@ def charge(workload: Workload, key: str) -> int:
     return 1 if side == "count" else (pod_limit if side == "limits" else pod_request)(workload, resource)
 
 
-def is_bytes(key: str) -> bool:
-    return any(word in key for word in ("memory", "storage", "hugepages"))
-
-
 def format_charge(key: str, amount: int) -> str:
     """An amount of a ResourceQuota key, for a message."""
     if key in _POD_COUNTS:
@@ -130,7 +125,8 @@ class Quota(NamedTuple):
     manifest: Manifest | None
     path: DataPath
     hard: Mapping[str, Quantity]
-    workloads: list[Workload]
+    namespace: str | None
+    """None for a profile's, which covers all its workloads."""
 
 
 def is_scoped(quota: Manifest) -> bool:
@@ -139,38 +135,47 @@ def is_scoped(quota: Manifest) -> bool:
 
 
 def quotas(index: Index) -> Iterator[Quota]:
-    """The profile's quota and each unscoped ResourceQuota, with the workloads under it."""
+    """The profile's quota and each unscoped ResourceQuota."""
     if index.facts.quota:
-        yield Quota(None, ("quota",), index.facts.quota, list(index.workloads.values()))
+        yield Quota(None, ("quota",), index.facts.quota, None)
     for manifest in index.of_kind("ResourceQuota"):
         if not is_scoped(manifest):
-            covered = index.derived(_workloads_by_namespace)[index.namespace_of(manifest)]
-            yield Quota(manifest, ("spec", "hard"), manifest.spec.get("hard", {}), covered)
+            yield Quota(manifest, ("spec", "hard"), manifest.spec.get("hard", {}), index.namespace_of(manifest))
 
 
-def _workloads_by_namespace(index: Index) -> defaultdict[str, list[Workload]]:
-    by_namespace = defaultdict(list)
+def binding_keys(index: Index) -> list[tuple[Quota, str]]:
+    """The quota keys that are about pods. Where several limit one thing in one namespace, only the lowest binds."""
+    lowest: dict[object, tuple[Quota, str]] = {}
+    for quota in quotas(index):
+        for key, amount in quota.hard.items():
+            if (subject := quota_subject(key)) and is_quantity(amount):
+                rival, its_key = lowest.setdefault((quota.namespace, subject), (quota, key))
+                if milli(amount) < milli(rival.hard[its_key]):
+                    lowest[quota.namespace, subject] = quota, key
+    return list(lowest.values())
+
+
+def workloads_under(quota: Quota, index: Index) -> Sequence[Workload]:
+    return index.derived(_workloads_by_namespace).get(quota.namespace, ())
+
+
+def _workloads_by_namespace(index: Index) -> dict[str | None, list[Workload]]:
+    by_namespace: dict[str | None, list[Workload]] = {None: list(index.workloads.values())}
     for manifest, workload in index.workloads.items():
-        by_namespace[index.namespace_of(manifest)].append(workload)
+        by_namespace.setdefault(index.namespace_of(manifest), []).append(workload)
     return by_namespace
 
 
 def quota_budgets(index: Index) -> list[Budget]:
-    """One for each quota key that is about pods."""
-    budgets = []
-    for manifest, path, hard, workloads in quotas(index):
-        by_workload = index.derived(_sizes_by_workload)
-        covered = [by_workload[workload] for workload in workloads if workload in by_workload]
-        for key, written in hard.items():
-            if quota_subject(key) and is_quantity(written):
-                limit = milli(written) // (1000 if key in _POD_COUNTS else 1)
-                shares = [Share(size, per_pod) for size in covered if (per_pod := charge(size.workload, key)) > 0]
-                budgets.append(Budget(key, limit, shares, manifest, (*path, key)))
+    """One for each key that binds."""
+    keys, budgets = binding_keys(index), []
+    by_workload = {size.workload: size for size in index.derived(sizes)} if keys else {}
+    for quota, key in keys:
+        covered = filter(None, map(by_workload.get, workloads_under(quota, index)))
+        shares = [Share(size, per_pod) for size in covered if (per_pod := charge(size.workload, key)) > 0]
+        limit = milli(quota.hard[key]) // (1000 if key in _POD_COUNTS else 1)
+        budgets.append(Budget(key, limit, shares, quota.manifest, (*quota.path, key)))
     return budgets
-
-
-def _sizes_by_workload(index: Index) -> dict[Workload, Size]:
-    return {size.workload: size for size in index.derived(sizes)}
 
 
 def connection_budgets(index: Index) -> list[Budget]:

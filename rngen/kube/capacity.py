@@ -3,9 +3,10 @@
 from rngen.diagnostics.paths import Json
 from rngen.kube.autoscalers import Autoscaler, Metric
 from rngen.kube.behavior import Behavior, behavior_of, seconds_to_scale, thresholds, usage_thresholds
-from rngen.kube.budgets import Budget, Size, connection_budgets, is_bytes, is_counted, is_scoped, quota_budgets, sizes
+from rngen.kube.budgets import Budget, Size, connection_budgets, is_counted, is_scoped, quota_budgets, sizes
 from rngen.kube.footprint import pod_request
 from rngen.kube.index import Index
+from rngen.kube.quantities import is_bytes
 from rngen.kube.utilization import request_of
 from rngen.kube.workloads import Workload
 

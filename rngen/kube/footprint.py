@@ -13,8 +13,13 @@ def pod_request(workload: Workload, resource: str) -> int:
     own = dig(workload.pod, "resources", "requests", resource)
     if own is not None:
         return milli(own) + overhead
-    peak = _peak([(container, container.request(resource) or 0) for container in workload.containers])
+    peak = containers_request(workload, resource)
     return (peak or milli(dig(workload.pod, "resources", "limits", resource) or 0)) + overhead
+
+
+def containers_request(workload: Workload, resource: str) -> int:
+    """What the containers request together, in thousandths."""
+    return _peak([(container, container.request(resource) or 0) for container in workload.containers])
 
 
 def pod_limit(workload: Workload, resource: str) -> int:

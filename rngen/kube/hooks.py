@@ -1,18 +1,35 @@
-"""How long a preStop hook sleeps, whether natively or in a shell."""
+"""What a hook runs, and how long it sleeps, whether natively or in a shell."""
 
 import math
 import re
+import shlex
+from collections.abc import Sequence
 
 from rngen.diagnostics.paths import Json
 
-_SLEEP = re.compile(r"""(?<![\w.-])sleep\s+["']?([^\s;&|"')]+)["']?(\s*&(?!&))?""")
+_SHELL = re.compile(r"(\S*/)?(a|ba|da|k|z)?sh")
+_SCRIPT_FLAG = re.compile(r"-(?=[a-z]*c)[a-z]+")
+_COMMENT = re.compile(r"(?<!\S)#.*")
+_COMMAND_START = r"""(?:^|[;&|({\n]|-c ["']|\b(?:then|else|do|exec|env|busybox)\s)"""
+_SLEEP = re.compile(_COMMAND_START + r"""[ \t]*(?:/[\w/]{0,40})?sleep[ \t]+["']?([^\s;&|"')]+)["']?(\s*&(?!&))?""")
 _DURATION = re.compile(r"([0-9]{1,9}(?:\.[0-9]{1,9})?)([smh]?)")
 _BRANCH = re.compile(r"\b(?:else|elif|case)\b|\|\|\s*sleep")
 _UNITS = {"": 1, "s": 1, "m": 60, "h": 3600}
 
 
+def script_position(command: Sequence[str]) -> int | None:
+    """Where the script stands in a command such as `sh -c SCRIPT`: after the shell, its flag and any options."""
+    words = iter(enumerate(command))
+    if any(_SHELL.fullmatch(word) for _, word in words) and any(_SCRIPT_FLAG.fullmatch(word) for _, word in words):
+        return next((position for position, word in words if not word.startswith("-")), None)
+    return None
+
+
 def hook_script(hook: Json) -> str:
-    return " ".join(hook.get("exec", {}).get("command", ()))
+    """An `exec` hook's command as a shell would read it, without comments."""
+    command = hook.get("exec", {}).get("command", ())
+    position = script_position(command)
+    return shlex.join(command) if position is None else _COMMENT.sub("", command[position]).strip()
 
 
 def sleep_seconds(hook: Json) -> int | None:

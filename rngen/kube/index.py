@@ -11,7 +11,7 @@ from rngen.kube.facts import NO_PROFILE_FACTS, ProfileFacts
 from rngen.kube.kinds import qualified
 from rngen.kube.manifest import Manifest, Origin
 from rngen.kube.ownership import authored
-from rngen.kube.selectors import LabelIndex
+from rngen.kube.selectors import LabelIndex, Selection
 from rngen.kube.workloads import POD_TEMPLATE_PATHS, Defaults, Workload
 
 T = TypeVar("T")
@@ -40,7 +40,7 @@ class Index:
         """The profile that rendered the objects, or None for plain manifests."""
         named = {manifest.namespace for manifest in manifests} - {""}
         self._implied_namespace = named.pop() if len(named) == 1 else ""
-        self._derived: dict[Callable[[Index], Any], Any] = {}
+        self._derived: dict[object, Any] = {}
         self._by_kind: defaultdict[str, list[Manifest]] = defaultdict(list)
         self._by_name: defaultdict[tuple[str, str], dict[str, Manifest]] = defaultdict(dict)
         for manifest in manifests:
@@ -71,6 +71,13 @@ class Index:
         if build not in self._derived:
             self._derived[build] = build(self)
         result: T = self._derived[build]
+        return result
+
+    def derived_from(self, workloads: Selection[Workload], build: Callable[[Sequence[Workload], "Index"], T]) -> T:
+        """What a function makes of some workloads, worked out once for all the objects that select them."""
+        if (key := (build, workloads)) not in self._derived:
+            self._derived[key] = build(workloads, self)
+        result: T = self._derived[key]
         return result
 
     @cached_property
@@ -141,7 +148,7 @@ class Index:
         replicas = workload.replicas
         return (1, 1) if replicas is None else (replicas, replicas)
 
-    def selected_by(self, namespace: str, selector: Json) -> list[Workload]:
+    def selected_by(self, namespace: str, selector: Json) -> Selection[Workload]:
         """The workloads whose pods a LabelSelector selects. The list is shared: never change it."""
         namespace = namespace or self._implied_namespace
         pods = self._pods_by_namespace

@@ -10,12 +10,15 @@ from rngen.kube.manifest import FileOrigin, Manifest
 from rngen.kube.validation import validate
 
 _IDENTITY = ("apiVersion", "kind")
+_BESIDE_KIND = ("apiVersion", "metadata", "spec", "items")
 
 
 def looks_like_object(data: Any) -> bool:
     if isinstance(data, list):
         return any(map(looks_like_object, data))
-    return isinstance(data, dict) and ("kind" in data or ("apiVersion" in data and "metadata" in data))
+    # One key proves nothing: a chart's values may have a `kind`, and its Chart.yaml has an `apiVersion`.
+    keys = data.keys() if isinstance(data, dict) else set()
+    return keys >= {"apiVersion", "metadata"} or ("kind" in keys and not keys.isdisjoint(_BESIDE_KIND))
 
 
 def find_objects(documents: Iterable[Document]) -> tuple[list[Manifest], list[Finding]]:

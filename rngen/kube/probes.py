@@ -38,6 +38,11 @@ class Timing(NamedTuple):
         return self.delay + self.patience - self.period
 
 
+def probe_name(field: str, container: Container) -> str:
+    """For a message."""
+    return f"the {field.removesuffix('Probe')} probe of {container}"
+
+
 def handler_of(probe: Json) -> str | None:
     for handler in HANDLERS:
         if handler in probe:

@@ -7,6 +7,8 @@ from rngen.diagnostics.finding import Finding, Severity
 from rngen.diagnostics.paths import DataPath
 from rngen.kube.manifest import Edit, Manifest, Origin
 
+REJECTED = "The API server rejects the object."
+
 
 class Problem(NamedTuple):
     manifest: Manifest | None

@@ -14,6 +14,7 @@ _NUMBER = r"[+-]?(?:[0-9]{1,30}(?:\.[0-9]{0,30})?|\.[0-9]{1,30})"
 QUANTITY_PATTERN = rf"^({_NUMBER})([KMGTPE]i|[numkMGTPE]?|[eE][+-]?[0-9]{{1,2}})$"
 _QUANTITY = re.compile(QUANTITY_PATTERN)
 _NANO = 10**9
+_SIZES = ("memory", "storage", "ephemeral-storage", "hugepages-")
 
 
 def _split(quantity: Quantity) -> tuple[Fraction, str]:
@@ -57,6 +58,22 @@ def canonical(quantity: Quantity) -> str:
 def is_mistaken_for_mega(quantity: str) -> bool:
     """Whether a size such as `512m` is surely `512Mi` mistyped. The API server itself writes `1.1Gi` in `m`."""
     return quantity.endswith("m") and is_quantity(quantity) and 0 < milli(quantity) < 2**20
+
+
+def is_bytes(resource: str) -> bool:
+    """Whether a resource or a ResourceQuota key is a size. Another project's, as `nvidia.com/gpumem`, is a count."""
+    return resource.removeprefix("requests.").removeprefix("limits.").startswith(_SIZES)
+
+
+def has_wrong_unit(resource: str, amount: Quantity) -> bool:
+    """Whether an amount is surely not what was meant: memory of `512m` or `512`, or CPU of `500Mi` or `500`."""
+    text, thousandths = str(amount), milli(amount)
+    if resource == "cpu":
+        is_round_and_huge = text.isdecimal() and int(text) >= 100 and int(text) % 50 == 0
+        return is_round_and_huge or (thousandths > 0 and text.endswith(("i", "M", "G")))
+    return is_bytes(resource) and (
+        is_mistaken_for_mega(text) or (text[-1].isdigit() and 0 < thousandths < 2**20 * 1000)
+    )
 
 
 def format_cpu(millicores: int) -> str:

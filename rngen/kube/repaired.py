@@ -10,23 +10,20 @@ from rngen.kube.problem import Problem
 class Repaired(Manifest):
     """`gaps` are where the author wrote something that is not in `data`, or that the schema has objected to."""
 
-    __slots__ = ("gaps", "holders", "parents")
+    __slots__ = ("gaps", "holders")
 
     def __init__(self, written: Manifest, data: Json, gaps: Iterable[DataPath]) -> None:
         super().__init__(data, written.origin, written.facts)
         self.gaps = set(gaps)
-        self.parents = {gap[:-1] for gap in self.gaps}
         self.holders = {gap[:length] for gap in self.gaps for length in range(len(gap))}
 
-    def is_in_gap(self, path: DataPath) -> bool:
-        return any(path[:length] in self.gaps for length in range(1, len(path) + 1))
+    def touches_gap(self, path: DataPath) -> bool:
+        return path in self.holders or any(path[:length] in self.gaps for length in range(1, len(path) + 1))
 
 
 def is_echo(problem: Problem) -> bool:
     """Whether a problem is about a gap, as "no CPU request" is after `cpu: 500 m`. That has been reported already."""
     if not isinstance(manifest := problem.manifest, Repaired):
         return False
-    if not problem.edits:
-        return manifest.is_in_gap(problem.path) or problem.path in manifest.parents
     additions = [edit.path for edit in problem.edits if edit.value is not None]
-    return any(map(manifest.is_in_gap, [problem.path, *additions])) or not manifest.holders.isdisjoint(additions)
+    return any(map(manifest.touches_gap, [problem.path, *additions]))

@@ -14,7 +14,6 @@ from rngen.kube.repaired import Repaired
 from rngen.kube.schemas import acceptor, definition, referred
 
 _EMPTY: Json = {"object": {}, "array": [], "string": "", "boolean": False}
-_ABSENT = ("required", "minLength")
 _closest = lru_cache(maxsize=256)(closest)
 
 
@@ -72,8 +71,7 @@ def repaired(manifest: Manifest, faults: Sequence[Fault]) -> Manifest:
             parent[int(fault.path[-1])] = _EMPTY.get(str(fault.schema["type"]), 0)
         else:
             del parent[fault.path[-1]]
-    gaps = [fault.meant_path or fault.path for fault in faults if fault.is_unusable or fault.keyword in _ABSENT]
-    return Repaired(manifest, data, gaps)
+    return Repaired(manifest, data, [fault.meant_path or fault.path for fault in faults if not fault.is_key])
 
 
 def _faults(error: Any, name: str) -> Iterator[Fault]:

@@ -10,12 +10,11 @@ from rngen.diagnostics.wording import closest, described, listed, suggest
 from rngen.kube.credentials import mentions_credential
 from rngen.kube.durations import parse_duration
 from rngen.kube.manifest import Edit, Manifest
-from rngen.kube.problem import Problem
+from rngen.kube.problem import REJECTED, Problem
 from rngen.kube.quantities import is_quantity, quantity_fix
 from rngen.kube.schema_faults import Fault
 from rngen.kube.schemas import QUANTITIES, acceptor, definition, referred
 
-_REJECTED = "The API server rejects the object."
 _TYPES = {
     "string": "text",
     "integer": "a whole number",
@@ -60,7 +59,7 @@ def _missing(manifest: Manifest, fault: Fault) -> Problem:
     message = f"{_place(manifest, fault.path[:-1])} has no `{fault.path[-1]}`"
     field = _resolved(fault.schema.get("properties", {}).get(fault.path[-1], {}))
     advice = f"add `{fault.path[-1]}`" + (f": {_expected(field)}" if "type" in field else "")
-    return Problem(manifest, fault.path[:-1], message, _REJECTED, advice, at_key=True)
+    return Problem(manifest, fault.path[:-1], message, REJECTED, advice, at_key=True)
 
 
 def _unknown(manifest: Manifest, fault: Fault, version: int | None) -> tuple[str, Problem]:
@@ -99,13 +98,15 @@ def _invalid(manifest: Manifest, fault: Fault, version: int | None, is_private: 
         message, advice = f"{subject} is an empty list", "add an item, or remove the field where it is optional"
     else:
         by_shape = (is_private and not fault.is_key) or (fault.keyword == "type" and schema["type"] == "string")
-        shown = _SHAPES.get(type(value), "empty") if by_shape else described(value)
+        shown = _SHAPES.get(type(value), "empty") if by_shape else described(None if value == "" else value)
         expected = _TYPES["string"] if fault.keyword == "type" and schema["type"] == "string" else _expected(schema)
         message = f"{subject} is {shown}, but must be {expected}"
         advice = _advice(fault, is_private) or f"write {expected}"
     if version and fault.definition.startswith("format.") and acceptor(fault.definition, None)(value):
         advice += f"; Kubernetes allows it from 1.{schema['x-before']['version']}, and the target is 1.{version}"
-    return Problem(manifest, path, message, _REJECTED, advice, at_key=fault.is_key)
+    is_passed_on = manifest.kind == "ScaledObject" and "behavior" in path and fault.keyword != "type"
+    why = "KEDA copies it into its HPA, which the API server rejects." if is_passed_on else REJECTED
+    return Problem(manifest, path, message, why, advice, at_key=fault.is_key)
 
 
 def _advice(fault: Fault, is_private: bool) -> str | None:

@@ -18,6 +18,11 @@ def matches(selector: Json, labels: Labels) -> bool:
     return not expressions or all(_satisfies(expression, labels) for expression in expressions)
 
 
+def is_malformed(expression: Json) -> bool:
+    """`In` and `NotIn` need values, and the other operators take none."""
+    return expression.get("operator") in (("Exists", "DoesNotExist") if expression.get("values") else ("In", "NotIn"))
+
+
 def _satisfies(expression: Json, labels: Labels) -> bool:
     value = labels.get(expression.get("key", ""))
     match expression.get("operator"):
@@ -32,13 +37,20 @@ def _satisfies(expression: Json, labels: Labels) -> bool:
     return False
 
 
+class Selection(list[T]):
+    """What a selector selects. Equal selectors share one, so it can be the key to what is worked out from it."""
+
+    __slots__ = ()
+    __hash__ = object.__hash__  # type: ignore[assignment]
+
+
 class LabelIndex(Generic[T]):
     """Labelled items, found by selector."""
 
     def __init__(self) -> None:
         self._entries: list[tuple[Labels, T]] = []
         self._positions: defaultdict[tuple[str, str | None], list[int]] = defaultdict(list)
-        self._answers: dict[object, list[T]] = {}
+        self._answers: dict[object, Selection[T]] = {}
 
     def add(self, labels: Labels, item: T) -> None:
         self._answers.clear()
@@ -47,12 +59,12 @@ class LabelIndex(Generic[T]):
             self._positions[key, None].append(len(self._entries))
         self._entries.append((labels, item))
 
-    def select(self, selector: Json) -> list[T]:
+    def select(self, selector: Json) -> Selection[T]:
         """The items that a LabelSelector selects, in the order in which they were added."""
         # A workload, its Service and its PDB mostly ask the same question.
         question = repr(selector) if "matchExpressions" in selector else tuple(selector.get("matchLabels", {}).items())
         if (answer := self._answers.get(question)) is None:
-            answer = self._answers[question] = self._search(selector)
+            answer = self._answers[question] = Selection(self._search(selector))
         return answer
 
     def _search(self, selector: Json) -> list[T]:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from rngen.diagnostics.paths import Json, dig
 from rngen.kube.index import Index
 from rngen.kube.manifest import Manifest
+from rngen.kube.selectors import Selection
 from rngen.kube.workloads import Container, Workload
 
 _SCRAPED_PORT = re.compile("metric|prom|monitor|telemetry|profiling|pprof")
@@ -19,10 +20,10 @@ class Endpoint(NamedTuple):
     container: Container
 
 
-def backends(service: Manifest, index: Index) -> list[Workload]:
+def backends(service: Manifest, index: Index) -> Selection[Workload]:
     selector = service.spec.get("selector")
     if not selector or service.spec.get("type") == "ExternalName":
-        return []
+        return Selection()
     return index.selected_by(service.namespace, {"matchLabels": selector})
 
 
@@ -49,8 +50,8 @@ def endpoints(index: Index) -> dict[Workload, list[Endpoint]]:
         if spec.get("clusterIP") == "None" and index.get("ServiceMonitor", service.namespace, service.name):
             continue
         for port in spec.get("ports", ()) if workloads else ():
-            # Equal selectors share one list of workloads, and the first Service to a port stands for the rest.
-            destination = (id(workloads), target := target_port(port))
+            # The first Service to these pods and this port stands for the rest.
+            destination = (workloads, target := target_port(port))
             if destination in seen or _SCRAPED_PORT.search(port.get("name") or str(target)):
                 continue
             seen.add(destination)
@@ -58,6 +59,14 @@ def endpoints(index: Index) -> dict[Workload, list[Endpoint]]:
                 if workload.manifest.kind not in ("Job", "CronJob") and (container := listener(workload, target)):
                     found.setdefault(workload, []).append(Endpoint(service, container))
     return found
+
+
+def chief_endpoint(workload: Workload, served: list[Endpoint]) -> Endpoint:
+    """That of the main container, or else the first."""
+    for endpoint in served:
+        if endpoint.container is workload.main:
+            return endpoint
+    return served[0]
 
 
 def routes(index: Index) -> dict[Manifest, Manifest]:

@@ -1,6 +1,6 @@
 """What a CPU or memory metric measures: its containers, the request that it divides by, and the most they can use."""
 
-from rngen.diagnostics.paths import dig
+from rngen.diagnostics.paths import Json, dig
 from rngen.kube.autoscalers import Metric
 from rngen.kube.quantities import milli
 from rngen.kube.workloads import Container, Workload
@@ -34,8 +34,12 @@ def limit_of(metric: Metric, workload: Workload, version: int | None) -> int | N
     return min(filter(None, (summed, _pod_level(metric, workload, version, "limits"))), default=None)
 
 
+def pod_resources(workload: Workload, version: int | None) -> Json | None:
+    """The pod's own `resources`, unless the version drops them."""
+    return workload.pod.get("resources") if (version or POD_RESOURCES_SINCE) >= POD_RESOURCES_SINCE else None
+
+
 def _pod_level(metric: Metric, workload: Workload, version: int | None, side: str) -> int | None:
-    if "resources" not in workload.pod or (version or POD_RESOURCES_SINCE) < POD_RESOURCES_SINCE:
-        return None
-    written = dig(workload.pod, "resources", side, metric.name)
+    own = pod_resources(workload, version)
+    written = dig(own, side, metric.name) if own else None
     return None if written is None else milli(written)

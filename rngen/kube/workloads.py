@@ -137,6 +137,10 @@ class Workload:
         return self.controller.spec.get("replicas")
 
     @property
+    def grace_seconds(self) -> int:
+        return int(self.pod.get("terminationGracePeriodSeconds", DEFAULT_GRACE_SECONDS))
+
+    @property
     def annotations(self) -> dict[str, str]:
         """Those of its pods."""
         annotations: dict[str, str] = self.metadata.get("annotations", _NOTHING)

@@ -4,25 +4,37 @@ from bisect import bisect
 from functools import partial
 
 from rngen.diagnostics.finding import Severity
-from rngen.diagnostics.paths import dig
 from rngen.diagnostics.wording import counted, listed
 from rngen.kube.budgets import (
     Budget,
     Share,
+    binding_keys,
     connection_budgets,
     format_charge,
     is_counted,
     is_scoped,
     quota_budgets,
     quota_subject,
-    quotas,
     rollout_cost,
+    workloads_under,
 )
 from rngen.kube.footprint import surge
 from rngen.kube.index import Index
 from rngen.kube.manifest import Edit
 from rngen.kube.problem import Problem
+from rngen.kube.quantities import has_wrong_unit, is_bytes
+from rngen.kube.workloads import Container
 from rngen.rules.registry import Outcomes, Unjudged, rule
+
+
+def _sound_budgets(index: Index) -> list[Budget]:
+    """A quota of `4000m` of memory has a finding of its own, and its sums would only repeat that."""
+    mistyped = {
+        (quota.manifest, key)
+        for quota, key in binding_keys(index)
+        if is_bytes(key) and has_wrong_unit(key, quota.hard[key])
+    }
+    return [budget for budget in quota_budgets(index) if (budget.manifest, budget.name) not in mistyped]
 
 
 @rule("quota-exceeded", Severity.ERROR, Index)
@@ -39,7 +51,7 @@ def quota_exceeded(_: Index, index: Index) -> Outcomes:
     Good:
         ResourceQuota: {spec: {hard: {requests.cpu: 8}}}
     """
-    for budget in index.derived(quota_budgets):
+    for budget in index.derived(_sound_budgets):
         if budget.has_no_room_to_roll:
             yield _no_room_to_roll(budget, budget.limit or 0)
         else:
@@ -97,7 +109,7 @@ def quota_overcommitted(_: Index, index: Index) -> Outcomes:
         Deployment/cart: {spec: {selector: {matchLabels: {app: cart}}, template: {metadata: {labels: {app: cart}}}}}
         HorizontalPodAutoscaler/cart: {spec: {scaleTargetRef: {name: cart}}}
     """
-    for budget in index.derived(quota_budgets):
+    for budget in index.derived(_sound_budgets):
         limit, amount = budget.limit or 0, partial(format_charge, budget.name)
         if budget.at_maxima > limit and not budget.has_no_room_to_roll and not budget.held_back:
             yield Problem(
@@ -127,25 +139,25 @@ def quota_needs_resources(_: Index, index: Index) -> Outcomes:
     """
     for manifest in filter(is_scoped, index.of_kind("ResourceQuota")):
         yield Unjudged(str(manifest), "a quota with scopes is not added up")
-    for quota in quotas(index):
-        subjects = {subject: key for key in quota.hard if (subject := quota_subject(key))}
-        for workload in quota.workloads if subjects else ():
+    for quota, key in binding_keys(index):
+        side, resource = quota_subject(key) or ("", "")
+        for workload in workloads_under(quota, index):
             if not is_counted(workload):
-                yield Unjudged(
-                    str(workload.manifest), "the pods of Jobs and DaemonSets are not counted against a quota"
-                )
-            for (side, resource), key in subjects.items():
-                if resource not in ("cpu", "memory") or dig(workload.pod, "resources"):
-                    continue
+                yield Unjudged(str(workload.manifest), "its pods are left out of the sums against a quota")
+            if resource in ("cpu", "memory") and not workload.pod.get("resources"):
                 for container in workload.containers:
                     if resource not in (container.limits if side == "limits" else container.requests):
-                        yield Problem(
-                            workload.manifest,
-                            (*container.path, "resources", side, resource),
-                            f"{container} has no {resource} {side[:-1]}, which the quota on `{key}` requires",
-                            f"Every pod of {workload.manifest} is refused with `must specify {key}`.",
-                            f"give it a {resource} {side[:-1]}, or give the namespace a LimitRange with a default",
-                        )
+                        yield _must_specify(container, side, resource, key)
+
+
+def _must_specify(container: Container, side: str, resource: str, key: str) -> Problem:
+    return Problem(
+        container.manifest,
+        (*container.path, "resources", side, resource),
+        f"{container} has no {resource} {side[:-1]}, which the quota on `{key}` requires",
+        f"Every pod of {container.manifest} is refused with `must specify {key}`.",
+        f"give it a {resource} {side[:-1]}, or give the namespace a LimitRange with a default",
+    )
 
 
 @rule("connections-exceeded", Severity.ERROR, Index)

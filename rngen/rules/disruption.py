@@ -1,20 +1,24 @@
 """Disruption budgets."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 from rngen.diagnostics.finding import Severity
 from rngen.diagnostics.wording import counted, listed
 from rngen.kube.footprint import pods_of
 from rngen.kube.index import Index
 from rngen.kube.manifest import Edit, Manifest
 from rngen.kube.problem import Problem
+from rngen.kube.selectors import Selection, is_malformed
 from rngen.kube.workloads import SCALABLE_KINDS, Workload
 from rngen.rules.near_misses import may_run_pods_unseen, near_miss
 from rngen.rules.registry import Outcomes, Unjudged, rule
 
 
-def covered_by(budget: Manifest, index: Index) -> list[Workload]:
+def covered_by(budget: Manifest, index: Index) -> Selection[Workload]:
     """A PDB without a selector covers nothing, and one with `{}` its whole namespace."""
     selector = budget.spec.get("selector")
-    return [] if selector is None else index.selected_by(budget.namespace, selector)
+    return Selection() if selector is None else index.selected_by(budget.namespace, selector)
 
 
 @rule("pdb-blocks-drain", Severity.ERROR, Manifest, "PodDisruptionBudget")
@@ -32,28 +36,42 @@ def pdb_blocks_drain(budget: Manifest, index: Index) -> Outcomes:
         PodDisruptionBudget: {spec: {maxUnavailable: 25%}}
     """
     spec = budget.spec
-    field = "minAvailable" if "minAvailable" in spec else "maxUnavailable"
-    if "maxUnavailable" in spec and (field == "minAvailable" or pods_of(spec[field], 1) != 0):
+    if "maxUnavailable" in spec and ("minAvailable" in spec or pods_of(spec["maxUnavailable"], 1) != 0):
         return  # the API server rejects both fields together, which another rule says
-    workloads = [workload for workload in covered_by(budget, index) if workload.manifest.kind in SCALABLE_KINDS]
-    ranges = [index.replica_range(workload) for workload in workloads]
-    pods = sum(low for low, _ in ranges) or min(1, sum(high for _, high in ranges))
-    if not pods or (field == "minAvailable" and (pods_of(spec[field], pods) or 0) < pods):
+    names, fewest, most = index.derived_from(covered_by(budget, index), _coverage)
+    pods = fewest or min(1, most)
+    required = pods_of(spec.get("minAvailable", pods), pods) or 0
+    if not pods or required < pods:
         return
-    names = listed((f"`{workload.manifest.name}`" for workload in workloads), most=3)
-    if field == "minAvailable":
-        scope = " at its minimum" if any(low < high for low, high in ranges) else ""
-        cause = f"It requires {counted(pods_of(spec[field], pods) or 0, 'pod')}, and {names} runs {pods}{scope}."
+    path = ("spec", "maxUnavailable" if "maxUnavailable" in spec else "minAvailable")
+    edits = [Edit(("spec", "maxUnavailable"), 1)]
+    if "minAvailable" in spec:
+        scope = " at its minimum" if fewest < most else ""
+        cause = f"It requires {counted(required, 'pod')}, and {names} runs {pods}{scope}."
+        edits.insert(0, Edit(path))
     else:
-        cause = "It lets no pod be unavailable." if field in spec else "It sets no limit, which allows nothing."
+        cause = "It lets no pod be unavailable." if path[1] in spec else "It sets no limit, which allows nothing."
     yield Problem(
         budget,
-        ("spec", field),
+        path,
         f"{budget} allows no eviction of {names}",
         f"{cause} Every eviction is refused, so node drains and upgrades hang.",
         "let one pod go at a time" + (", and run a second if one must always be up" if pods == 1 else ""),
-        [*([Edit(("spec", field))] if field == "minAvailable" else []), Edit(("spec", "maxUnavailable"), 1)],
+        edits,
     )
+
+
+class _Coverage(NamedTuple):
+    names: str
+    fewest_pods: int
+    most_pods: int
+
+
+def _coverage(selected: Sequence[Workload], index: Index) -> _Coverage:
+    workloads = [workload for workload in selected if workload.manifest.kind in SCALABLE_KINDS]
+    ranges = [index.replica_range(workload) for workload in workloads]
+    names = listed((f"`{workload.manifest.name}`" for workload in workloads), most=3)
+    return _Coverage(names, sum(low for low, _ in ranges), sum(high for _, high in ranges))
 
 
 @rule("pdb-selects-nothing", Severity.WARNING, Manifest, "PodDisruptionBudget")
@@ -73,6 +91,8 @@ def pdb_selects_nothing(budget: Manifest, index: Index) -> Outcomes:
     if covered_by(budget, index):
         return
     selector = budget.spec.get("selector")
+    if selector and any(map(is_malformed, selector.get("matchExpressions", ()))):
+        return
     miss = near_miss(budget, selector, index)
     if not miss and selector is not None and index.derived(may_run_pods_unseen):
         yield Unjudged(str(budget), "the pods that it selects are not in the input")

@@ -8,6 +8,7 @@ from rngen.kube.keda import HPA_NAME_PREFIX
 from rngen.kube.manifest import Edit
 from rngen.kube.problem import Problem
 from rngen.kube.traffic import endpoints
+from rngen.rules.api.autoscalers import minimum_above_maximum
 from rngen.rules.registry import Outcomes, rule
 
 _LONGEST_NAME = 63
@@ -55,12 +56,9 @@ def keda_replica_range(scaled: Autoscaler, index: Index) -> Outcomes:
     Good:
         ScaledObject: {spec: {minReplicaCount: 3, maxReplicaCount: 12}}
     """
-    manifest, low, high = scaled.manifest, scaled.min_replicas, scaled.max_replicas
-    if low > high:
-        message = f"{manifest} has a minimum of {low} and a maximum of {high}"
-        yield Problem(
-            manifest, scaled.min_path, message, _REJECTED, "lower the minimum, or", [Edit(scaled.max_path, low)]
-        )
+    manifest, low = scaled.manifest, scaled.min_replicas
+    if low > scaled.max_replicas:
+        yield minimum_above_maximum(scaled, _REJECTED)
     idle = manifest.spec.get("idleReplicaCount")
     if idle is not None and idle >= low:
         message = f"the idle count of {manifest}, {idle}, is not below its minimum of {low}"

@@ -145,4 +145,5 @@ def single_replica_behind_route(autoscaler: Autoscaler, index: Index) -> Outcome
 
 
 def _route_names(index: Index) -> dict[Workload, str]:
-    return {workload: str(route) for service, route in routes(index).items() for workload in backends(service, index)}
+    exposed = {backends(service, index): str(route) for service, route in routes(index).items()}
+    return {workload: route for workloads, route in exposed.items() for workload in workloads}

@@ -6,9 +6,9 @@ from rngen.diagnostics.finding import Severity
 from rngen.diagnostics.wording import closest, listed
 from rngen.kube.index import Index
 from rngen.kube.manifest import Edit
-from rngen.kube.probes import PROBES, Timing, handler_of
+from rngen.kube.probes import PROBES, Timing, handler_of, probe_name
 from rngen.kube.problem import Problem
-from rngen.kube.traffic import endpoints
+from rngen.kube.traffic import chief_endpoint, endpoints
 from rngen.kube.workloads import Container, Workload
 from rngen.rules.registry import Outcomes, rule
 
@@ -37,7 +37,7 @@ def no_readiness_probe(workload: Workload, index: Index) -> Outcomes:
     served = index.derived(endpoints).get(workload)
     if not served or any("readinessProbe" in container.data for _, container in served):
         return
-    service, container = next((endpoint for endpoint in served if endpoint.container is workload.main), served[0])
+    service, container = chief_endpoint(workload, served)
     probed = [other for other in workload.running if "readinessProbe" in other.data]
     if workload.main in probed or service.spec.get("publishNotReadyAddresses"):
         return
@@ -89,7 +89,7 @@ def _unknown_port(workload: Workload, container: Container, kind: str, handler: 
     port = container.data[kind][handler]["port"]
     path = (*container.path, kind, handler, "port")
     ports = container.data.get("ports", ())
-    probe = f"the {kind.removesuffix('Probe')} probe of {container}"
+    probe = probe_name(kind, container)
     if not isinstance(port, str):
         numbers = [p.get("containerPort") for other in workload.running for p in other.data.get("ports", ())]
         if not ports or port in numbers or "host" in container.data[kind][handler]:
@@ -130,7 +130,7 @@ def probe_timeout_over_period(container: Container, index: Index) -> Outcomes:
             yield Problem(
                 container.manifest,
                 (*container.path, kind, "timeoutSeconds"),
-                f"the {kind.removesuffix('Probe')} probe of {container} waits {timing.timeout}s for an answer, "
+                f"{probe_name(kind, container)} waits {timing.timeout}s for an answer, "
                 f"but is due every {timing.period}s",
                 f"If the container hangs, the kubelet acts after about {timing.failures * timing.timeout}s, not "
                 f"{timing.patience}s.",

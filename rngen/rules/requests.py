@@ -2,6 +2,7 @@
 
 from rngen.diagnostics.finding import Severity
 from rngen.diagnostics.paths import dig
+from rngen.diagnostics.wording import listed
 from rngen.kube.autoscalers import V1_METRICS_ANNOTATION, Autoscaler, Metric
 from rngen.kube.index import Index
 from rngen.kube.manifest import Edit
@@ -16,9 +17,9 @@ _ISTIO_REQUESTS = {"cpu": f"{_ISTIO}proxyCPU", "memory": f"{_ISTIO}proxyMemory"}
 _ISTIO_RESOURCES = {key + suffix for key in _ISTIO_REQUESTS.values() for suffix in ("", "Limit")}
 
 
-def on_failure(metric: Metric, autoscaler: Autoscaler) -> str:
-    """What follows when a metric fails."""
-    if all(other.is_resource and other.name == metric.name for other in autoscaler.metrics):
+def on_failure(autoscaler: Autoscaler, *resources: str) -> str:
+    """What follows when the metrics of these resources fail."""
+    if all(metric.is_resource and metric.name in resources for metric in autoscaler.metrics):
         return "so it never scales"
     return "so it cannot scale up on that metric, and never scales down"
 
@@ -40,17 +41,17 @@ def hpa_missing_request(autoscaler: Autoscaler, index: Index) -> Outcomes:
           initContainers:
             - {name: exporter, image: "exporter:1.2", restartPolicy: Always, resources: {requests: {cpu: 20m}}}
     """
-    if (
-        "annotations" in autoscaler.manifest.data["metadata"]
-        and V1_METRICS_ANNOTATION in autoscaler.manifest.annotations
-    ):
+    if V1_METRICS_ANNOTATION in autoscaler.manifest.annotations:
         yield Unjudged(str(autoscaler.manifest), "autoscaling/v1 hides some metrics; export it as autoscaling/v2")
     if not (workload := index.target_of(autoscaler)):
         return
+    lacking: dict[Container, dict[str, Metric]] = {}
     for metric in autoscaler.metrics:
         if metric.name in _STARTING_POINTS and metric.is_resource:
             for container in _lacking_a_request(metric, workload, index):
-                yield _missing_request(autoscaler, metric, container)
+                lacking.setdefault(container, {})[metric.name] = metric
+    for container, metrics in lacking.items():
+        yield _missing_requests(autoscaler, metrics, container)
 
 
 def _lacking_a_request(metric: Metric, workload: Workload, index: Index) -> list[Container]:
@@ -65,19 +66,23 @@ def _lacking_a_request(metric: Metric, workload: Workload, index: Index) -> list
     return [container for container in lacking if metric.name not in container.requests] or lacking[:1]
 
 
-def _missing_request(autoscaler: Autoscaler, metric: Metric, container: Container) -> Problem:
-    path = (*container.path, "resources", "requests", metric.name)
-    has = "has a zero" if metric.name in container.requests else "has no"
+def _missing_requests(autoscaler: Autoscaler, metrics: dict[str, Metric], container: Container) -> Problem:
+    at, names, metric = (*container.path, "resources", "requests"), sorted(metrics), metrics[min(metrics)]
+    amounts = {name: container.limits.get(name, _STARTING_POINTS[name]) for name in names}
+    edits = [Edit((*at, name), amount) for name, amount in amounts.items()]
+    has = "has a zero" if container.requests.keys() >= metrics.keys() else "has no"
+    if metric.trigger and container.role is Role.APP and not container.limit(metric.name):
+        why = "KEDA's webhook rejects the ScaledObject."
+    else:
+        why = f"The HPA cannot tell what {metric.target}% is and reports FailedGetResourceMetric, "
+        why += f"{on_failure(autoscaler, *names)}."
     return Problem(
         container.manifest,
-        path,
-        f"{container} {has} {metric.name} request, but {autoscaler.manifest} scales on {metric.name}",
-        "KEDA's webhook rejects the ScaledObject."
-        if metric.trigger and container.role is Role.APP and not container.limit(metric.name)
-        else f"The HPA cannot tell what {metric.target}% is and reports FailedGetResourceMetric, "
-        f"{on_failure(metric, autoscaler)}.",
+        edits[0].path,
+        f"{container} {has} {listed(names, 'or')} request, but {autoscaler.manifest} scales on {listed(names)}",
+        why,
         "request what the container normally uses, for example",
-        [Edit(path, container.limits.get(metric.name, _STARTING_POINTS[metric.name]))],
+        [Edit(at, amounts)] if len(edits) > 1 and not dig(container.manifest.data, *at) else edits,
     )
 
 
@@ -126,7 +131,7 @@ def injected_sidecar_no_request(autoscaler: Autoscaler, index: Index) -> Outcome
                 (*at, written[0]),
                 f"the Istio proxy of {workload.manifest} gets no {metric.name} request",
                 f"This annotation replaces all the proxy's defaults. {autoscaler.manifest} then cannot compute "
-                f"{metric.name} utilization, {on_failure(metric, autoscaler)}.",
+                f"{metric.name} utilization, {on_failure(autoscaler, metric.name)}.",
                 edits=[Edit((*at, key), _STARTING_POINTS[metric.name])],
                 severity=None if is_injected else Severity.WARNING,
                 at_key=True,

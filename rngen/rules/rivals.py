@@ -2,7 +2,7 @@
 
 from rngen.diagnostics.finding import Severity
 from rngen.diagnostics.paths import dig
-from rngen.kube.autoscalers import Autoscaler
+from rngen.kube.autoscalers import SCALE_TARGET, Autoscaler
 from rngen.kube.index import Index
 from rngen.kube.keda import TRANSFER_OWNERSHIP
 from rngen.kube.last_applied import LAST_APPLIED, last_applied
@@ -10,7 +10,6 @@ from rngen.kube.manifest import Edit, Manifest
 from rngen.kube.problem import Problem
 from rngen.rules.registry import Outcomes, Unjudged, rule
 
-_TARGET = ("spec", "scaleTargetRef")
 MANIFEST_UNSEEN = "a live object does not show whether its manifest sets `replicas`"
 _VPA_FIELDS = (("targetRef", "kind"), ("targetRef", "name"), ("updatePolicy", "updateMode"))
 
@@ -22,7 +21,7 @@ def replicas_with_hpa(autoscaler: Autoscaler, index: Index) -> Outcomes:
     Every apply, sync or upgrade puts the count back, however many pods the load needs, or fails on a conflict.
 
     Take care with the fix: applying the manifest without the line drops a live Deployment to one pod, once. Run
-    `rngen handover NAME` first, which moves the field to the autoscaler without that dip.
+    `rngen handover NAME --apply` first, which moves the field to the autoscaler without that dip.
 
     Output of `kubectl get` always has the field. There, the last applied configuration decides.
 
@@ -49,9 +48,16 @@ def replicas_with_hpa(autoscaler: Autoscaler, index: Index) -> Outcomes:
         f"{target} sets `replicas`, but {autoscaler.manifest} owns that field",
         f"When load has taken it to as many as {autoscaler.max_replicas} pods, the next apply or sync puts it back to "
         f"{replicas}{stays}.",
-        f"deleting the line drops a live {target.kind} to one pod: first run `rngen handover {target.name}`, then",
+        f"deleting the line drops a live {target.kind} to one pod\nfirst {_hand_over(target)}, then",
         [Edit(("spec", "replicas"))],
     )
+
+
+def _hand_over(target: Manifest) -> str:
+    if target.kind != "Deployment":
+        return "remove the field from the live object's last applied configuration, or give it to another field manager"
+    namespace = f" -n {target.namespace}" if target.namespace else ""
+    return f"run `rngen handover {target.name}{namespace} --apply`"
 
 
 @rule("two-autoscalers", Severity.ERROR, Index)
@@ -83,7 +89,7 @@ def two_autoscalers(_: Index, index: Index) -> Outcomes:
             why = "Both stop with AmbiguousSelector, and the workload stays at whatever size it has."
         yield Problem(
             manifest,
-            (*_TARGET, "name"),
+            (*SCALE_TARGET, "name"),
             f"{manifest} and {first.manifest} both scale `{autoscaler.target_name}`",
             why,
             "remove the HPA's manifest" if adopts else "keep one autoscaler, and give it the metrics of both",

@@ -1,7 +1,8 @@
 """Selectors and Services."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from rngen.diagnostics.finding import Severity
 from rngen.diagnostics.paths import DataPath
@@ -15,6 +16,7 @@ from rngen.rules.near_misses import near_miss
 from rngen.rules.registry import Outcomes, rule
 
 _CONTROLLERS = (*sorted(SCALABLE_KINDS), "DaemonSet")
+_MOST_COMPARED = 50
 _STABLE_KEYS = {f"app.kubernetes.io/{name}" for name in ("name", "instance", "component", "part-of")} | {"app"}
 _RELEASE_KEYS = ("app.kubernetes.io/version", "helm.sh/chart")
 _RELEASE_WORD = re.compile(r"(?:^|[-_./])(?:\w*version|chart|build|commit|sha|revision|tag|release)$", re.IGNORECASE)
@@ -135,19 +137,24 @@ def service_misses_pods(service: Manifest, index: Index) -> Outcomes:
         return
     for position, port in enumerate(service.spec.get("ports", ())):
         name = port.get("targetPort")
-        if isinstance(name, str) and not listener(workloads[0], name) and _is_declared_nowhere(name, workloads):
-            names = [p["name"] for c in workloads[0].running for p in c.data.get("ports", ()) if "name" in p]
+        if not isinstance(name, str) or listener(workloads[0], name) or _is_exempt(name):
+            continue
+        if name not in (names := index.derived_from(workloads, _port_names)):
             yield Problem(
                 service,
                 ("spec", "ports", position, "targetPort"),
                 f"{service} targets a port named `{name}`, which {workloads[0].manifest} does not declare",
                 f"Port {port.get('port')} of the Service gets no endpoints, so every connection to it is refused.",
-                suggest(name, names) if names else "use the port's number",
+                suggest(name, islice(names, _MOST_COMPARED)) if names else "use the port's number",
                 severity=Severity.ERROR,
             )
 
 
-def _is_declared_nowhere(name: str, workloads: list[Workload]) -> bool:
+def _port_names(workloads: Sequence[Workload], index: Index) -> dict[str, None]:
+    ports = (port for workload in workloads for one in workload.running for port in one.data.get("ports", ()))
+    return dict.fromkeys(port["name"] for port in ports if "name" in port)
+
+
+def _is_exempt(port_name: str) -> bool:
     """A number in quotes is rejected outright, which another rule says, and a mesh declares its proxy's ports."""
-    is_mesh_port = name.startswith(("linkerd-", "http-envoy-"))
-    return not (not name or name.isdecimal() or is_mesh_port or any(listener(other, name) for other in workloads))
+    return not port_name or port_name.isdecimal() or port_name.startswith(("linkerd-", "http-envoy-"))

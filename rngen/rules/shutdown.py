@@ -9,7 +9,7 @@ from rngen.kube.hooks import hook_script, sleep_seconds
 from rngen.kube.index import Index
 from rngen.kube.manifest import Edit
 from rngen.kube.problem import Problem
-from rngen.kube.traffic import endpoints
+from rngen.kube.traffic import chief_endpoint, endpoints
 from rngen.kube.workloads import DEFAULT_GRACE_SECONDS, Container, Workload
 from rngen.rules.registry import Outcomes, Unjudged, rule
 from rngen.rules.storage import is_database
@@ -19,7 +19,7 @@ _LAST_CHANCE = 2
 """What the kubelet grants after SIGTERM when the hook has used up the grace period."""
 _GRACE_OF_A_SELF_DRAINER = 300
 _DELAYS_BY_ITSELF = re.compile(r"shutdown.?delay|lame.?duck|(drain|termination).?delay|acceptgrace", re.IGNORECASE)
-_STOPS_AT_ONCE = re.compile(r"(\S*sh -c )?(\S*sleep 0+s?|\S*nginx -s (quit|stop)|\S*true|exit 0);?")
+_STOPS_AT_ONCE = re.compile(r"(\S*sleep 0+s?|\S*nginx -s (quit|stop)|\S*true|exit 0);?")
 
 
 @rule("no-prestop", Severity.WARNING, Workload)
@@ -42,14 +42,11 @@ def no_prestop(workload: Workload, index: Index) -> Outcomes:
     served = index.derived(endpoints).get(workload)
     if not served:
         return
-    service, container = served[0]
-    for endpoint in served:
-        if endpoint.container is workload.main:
-            service, container = endpoint
+    service, container = chief_endpoint(workload, served)
     hook = dig(container.data, "lifecycle", "preStop")
     if (hook and _waits(hook)) or _delays_by_itself(container) or not _has_a_successor(workload, container, index):
         return
-    grace = workload.pod.get("terminationGracePeriodSeconds", DEFAULT_GRACE_SECONDS)
+    grace = workload.grace_seconds
     path = (*container.path, "lifecycle", "preStop", "sleep", "seconds")
     edits = [] if hook and "sleep" not in hook else [Edit(path, _DELAY)]
     if grace < 2 * _DELAY:
@@ -99,7 +96,7 @@ def prestop_exceeds_grace(workload: Workload, index: Index) -> Outcomes:
         pod: {terminationGracePeriodSeconds: 60}
         container: {lifecycle: {preStop: {sleep: {seconds: 30}}}}
     """
-    grace = workload.pod.get("terminationGracePeriodSeconds", DEFAULT_GRACE_SECONDS)
+    grace = workload.grace_seconds
     drain = workload.manifest.facts.drain_seconds
     for container in workload.running:
         if "lifecycle" not in container.data or not (hook := container.data["lifecycle"].get("preStop")):

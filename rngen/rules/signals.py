@@ -50,7 +50,7 @@ def hpa_container_missing(autoscaler: Autoscaler, index: Index) -> Outcomes:
             path,
             f"{autoscaler.manifest} measures a container `{metric.container}`, but {workload.manifest} runs only "
             + listed(f"`{name}`" for name in names),
-            f"The HPA reports FailedGetContainerResourceMetric, {on_failure(metric, autoscaler)}.",
+            f"The HPA reports FailedGetContainerResourceMetric, {on_failure(autoscaler, metric.name)}.",
             edits=[Edit(path, closest(metric.container, names) or workload.main.name)],
         )
 

@@ -4,7 +4,7 @@ import re
 
 from rngen.diagnostics.finding import Severity
 from rngen.diagnostics.paths import dig
-from rngen.kube.autoscalers import Autoscaler
+from rngen.kube.autoscalers import SCALE_TARGET, Autoscaler
 from rngen.kube.footprint import surge
 from rngen.kube.index import Index
 from rngen.kube.manifest import Edit
@@ -110,7 +110,7 @@ def hpa_on_database(autoscaler: Autoscaler, index: Index) -> Outcomes:
     if workload and (container := workload.main) and autoscaler.max_replicas > 1 and is_database(container):
         yield Problem(
             autoscaler.manifest,
-            ("spec", "scaleTargetRef", "name"),
+            (*SCALE_TARGET, "name"),
             f"{autoscaler.manifest} scales a database, {workload.manifest}",
             f"Unless something joins them, its up to {autoscaler.max_replicas} pods each hold their own data, so "
             "clients read and write different databases, and a scale-down hides what was written.",

@@ -1,7 +1,7 @@
 """Autoscalers and their targets."""
 
 from rngen.diagnostics.finding import Severity
-from rngen.kube.autoscalers import Autoscaler
+from rngen.kube.autoscalers import SCALE_TARGET, Autoscaler
 from rngen.kube.index import Index
 from rngen.kube.kinds import qualified
 from rngen.kube.manifest import Edit, Manifest
@@ -10,7 +10,6 @@ from rngen.kube.workloads import POD_TEMPLATE_PATHS, SCALABLE_KINDS
 from rngen.rules.near_misses import may_run_pods_unseen, similar_workload
 from rngen.rules.registry import Outcomes, Unjudged, rule
 
-_TARGET = ("spec", "scaleTargetRef")
 _NOTHING_SCALES = "It is accepted, reports FailedGetScale, and scales nothing."
 
 
@@ -43,7 +42,7 @@ def hpa_target_missing(autoscaler: Autoscaler, index: Index) -> Outcomes:
         why = (
             "Unless that workload is applied from elsewhere, the autoscaler reports FailedGetScale and scales nothing."
         )
-        yield Problem(manifest, (*_TARGET, "name"), message, why, advice, severity=Severity.WARNING)
+        yield Problem(manifest, (*SCALE_TARGET, "name"), message, why, advice, severity=Severity.WARNING)
 
 
 def _wrong_group(autoscaler: Autoscaler, target: Manifest) -> Outcomes:
@@ -52,7 +51,7 @@ def _wrong_group(autoscaler: Autoscaler, target: Manifest) -> Outcomes:
     group = written.rpartition("/")[0]
     served_as = target.api_version if "." in target.group else "apps/v1"
     if target.kind in SCALABLE_KINDS and group and group != served_as.rpartition("/")[0]:
-        path = (*_TARGET, "apiVersion")
+        path = (*SCALE_TARGET, "apiVersion")
         message = f"{autoscaler.manifest} looks for {target} in the API group `{group}`"
         yield Problem(autoscaler.manifest, path, message, _NOTHING_SCALES, edits=[Edit(path, served_as)])
 
@@ -64,16 +63,16 @@ def _near_miss(autoscaler: Autoscaler, index: Index) -> Problem | None:
     wanted = f"{manifest} targets {kind} `{name}`"
     for other_kind in sorted(SCALABLE_KINDS):
         if other := index.get(other_kind, manifest.namespace, name):
-            edits = [Edit((*_TARGET, "kind"), other_kind)]
+            edits = [Edit((*SCALE_TARGET, "kind"), other_kind)]
             if other.api_version != (autoscaler.target_api_version or "apps/v1"):
-                edits.append(Edit((*_TARGET, "apiVersion"), other.api_version))
+                edits.append(Edit((*SCALE_TARGET, "apiVersion"), other.api_version))
             return Problem(manifest, edits[0].path, f"{wanted}, which is a {other_kind}", _NOTHING_SCALES, edits=edits)
     if namespace := next(iter(index.namesakes(kind, name)), None):
         path = ("metadata", "namespace")
         message = f"{wanted}, which is in the namespace `{namespace}`"
         return Problem(manifest, path, message, _NOTHING_SCALES, edits=[Edit(path, namespace)])
     if (similar := similar_workload(name, index)) and similar.kind == kind:
-        edit = Edit((*_TARGET, "name"), similar.name)
+        edit = Edit((*SCALE_TARGET, "name"), similar.name)
         why = f"{_NOTHING_SCALES} {similar} has no autoscaler."
         return Problem(manifest, edit.path, f"{wanted}, which does not exist", why, edits=[edit])
     return None
@@ -95,4 +94,4 @@ def hpa_target_not_scalable(autoscaler: Autoscaler, index: Index) -> Outcomes:
     if kind not in SCALABLE_KINDS and qualified(kind, autoscaler.target_api_version) in POD_TEMPLATE_PATHS:
         message = f"{autoscaler.manifest} targets a {kind}, which cannot be scaled"
         advice = "remove the autoscaler, or run the pods as a Deployment"
-        yield Problem(autoscaler.manifest, (*_TARGET, "kind"), message, _NOTHING_SCALES, advice)
+        yield Problem(autoscaler.manifest, (*SCALE_TARGET, "kind"), message, _NOTHING_SCALES, advice)

@@ -10,8 +10,8 @@ meta.v1.LabelSelectorRequirement: {key: LabelKey, operator: In|NotIn|Exists|Does
 core.v1.PodTemplateSpec: {spec!: core.v1.PodSpec}
 core.v1.PodSpec:
   containers: [core.v1.Container, at least one]
-  restartPolicy: Always|OnFailure|Never
-  dnsPolicy: ClusterFirst|ClusterFirstWithHostNet|Default|None
+  restartPolicy: Always|OnFailure|Never|
+  dnsPolicy: ClusterFirst|ClusterFirstWithHostNet|Default|None|
   preemptionPolicy: PreemptLowerPriority|Never
   nodeSelector: *labels
   serviceAccountName: DnsName
@@ -22,10 +22,10 @@ core.v1.PodSpec:
 core.v1.Container:
   name: DnsLabel
   image: Image
-  imagePullPolicy: Always|IfNotPresent|Never
-  terminationMessagePolicy: File|FallbackToLogsOnError
-  restartPolicy: Always|OnFailure|Never
-core.v1.ContainerPort: {name: PortName, containerPort: Port, hostPort: 0..65535, protocol: &protocol TCP|UDP|SCTP}
+  imagePullPolicy: Always|IfNotPresent|Never|
+  terminationMessagePolicy: File|FallbackToLogsOnError|
+  restartPolicy: Always|OnFailure|Never|
+core.v1.ContainerPort: {name: PortName, containerPort: Port, hostPort: 0..65535, protocol: &protocol TCP|UDP|SCTP|}
 core.v1.EnvVar: {name: EnvName}
 core.v1.ObjectFieldSelector: {}
 core.v1.ConfigMapKeySelector: &key-selector {name!: DnsName, key: DataKey}
@@ -43,7 +43,7 @@ core.v1.Probe:
   successThreshold: 0..
   failureThreshold: 0..
   terminationGracePeriodSeconds: 1..
-core.v1.HTTPGetAction: {port: PortOrName, scheme: HTTP|HTTPS}
+core.v1.HTTPGetAction: {port: PortOrName, scheme: HTTP|HTTPS|}
 core.v1.HTTPHeader: {name: HeaderName, "value?": string}
 core.v1.TCPSocketAction: {port: PortOrName}
 core.v1.GRPCAction: {port: Port}
@@ -61,7 +61,7 @@ core.v1.PersistentVolumeClaimVolumeSource: {}
 core.v1.ProjectedVolumeSource: {defaultMode: FileMode}
 core.v1.KeyToPath: {path: SubPath, mode: FileMode}
 core.v1.EmptyDirVolumeSource: {sizeLimit: Bytes}
-core.v1.Toleration: {effect: NoSchedule|PreferNoSchedule|NoExecute, operator: Equal|Exists|Lt|Gt}
+core.v1.Toleration: {effect: NoSchedule|PreferNoSchedule|NoExecute|, operator: Equal|Exists|Lt|Gt|}
 core.v1.NodeSelectorRequirement: {operator: In|NotIn|Exists|DoesNotExist|Gt|Lt}
 core.v1.PreferredSchedulingTerm: {weight: 1..100, "preference?": core.v1.NodeSelectorTerm}
 core.v1.PodAffinityTerm: {}
@@ -74,10 +74,10 @@ core.v1.TopologySpreadConstraint:
   nodeTaintsPolicy: Honor|Ignore
 
 core.v1.ServiceSpec:
-  type: ClusterIP|NodePort|LoadBalancer|ExternalName
+  type: ClusterIP|NodePort|LoadBalancer|ExternalName|
   selector: *labels
-  sessionAffinity: None|ClientIP
-  externalTrafficPolicy: Cluster|Local
+  sessionAffinity: None|ClientIP|
+  externalTrafficPolicy: Cluster|Local|
   internalTrafficPolicy: Cluster|Local
   ipFamilyPolicy: SingleStack|PreferDualStack|RequireDualStack
 core.v1.ServicePort: {name: DnsLabel, port: Port, targetPort: TargetPort, nodePort: 0..65535, protocol: *protocol}
@@ -94,11 +94,11 @@ apps.v1.Deployment: {spec!: apps.v1.DeploymentSpec}
 apps.v1.StatefulSet: {spec!: apps.v1.StatefulSetSpec}
 apps.v1.DaemonSet: {spec!: apps.v1.DaemonSetSpec}
 apps.v1.DeploymentSpec: {replicas: 0.., minReadySeconds: 0.., revisionHistoryLimit: 0.., progressDeadlineSeconds: 0..}
-apps.v1.DeploymentStrategy: {type: RollingUpdate|Recreate}
+apps.v1.DeploymentStrategy: {type: RollingUpdate|Recreate|}
 apps.v1.RollingUpdateDeployment: {maxSurge: CountOrPercent, maxUnavailable: CountOrShare}
-apps.v1.StatefulSetSpec: {replicas: 0.., minReadySeconds: 0.., podManagementPolicy: OrderedReady|Parallel}
+apps.v1.StatefulSetSpec: {replicas: 0.., minReadySeconds: 0.., podManagementPolicy: OrderedReady|Parallel|}
 apps.v1.RollingUpdateStatefulSetStrategy: {partition: 0.., maxUnavailable: CountOrShare}
-apps.v1.DaemonSetUpdateStrategy: {type: RollingUpdate|OnDelete}
+apps.v1.DaemonSetUpdateStrategy: {type: RollingUpdate|OnDelete|}
 apps.v1.RollingUpdateDaemonSet: {maxSurge: CountOrShare, maxUnavailable: CountOrShare}
 apps.v1.ReplicaSetSpec: {replicas: 0..}
 batch.v1.Job: {spec!: batch.v1.JobSpec}
@@ -111,7 +111,7 @@ batch.v1.JobSpec:
   ttlSecondsAfterFinished: 0..
   completionMode: NonIndexed|Indexed
 batch.v1.CronJobSpec:
-  concurrencyPolicy: Allow|Forbid|Replace
+  concurrencyPolicy: Allow|Forbid|Replace|
   successfulJobsHistoryLimit: 0..
   failedJobsHistoryLimit: 0..
 policy.v1.PodDisruptionBudgetSpec:

@@ -81,6 +81,28 @@ def test_a_users_text_cannot_end_a_github_annotation(rngen, write):
     assert "title=keda-triggers::ScaledObject `shop` has two triggers named `a%0A::error::100%25`%0Awhy: " in finding
 
 
+def test_a_github_annotation_has_no_control_character(rngen):
+    text = text_of('Deployment: {metadata: {name: "a\\e[2J\\rb"}}')
+    lines = rngen("check", "-", "--format", "github", input=text).stdout.split("\n")
+    assert "invalid-field" in lines[0]
+    assert all(line.isprintable() for line in lines)
+
+
+def test_a_charts_values_are_not_taken_for_an_object(rngen, write):
+    write("k8s/values.yaml", "kind: Deployment\nreplicaCount: 2\n")
+    write("k8s/shop.yaml", text_of(""))
+    assert report(rngen, "k8s") == {
+        "findings": [],
+        "unjudged": [{"subject": "k8s/values.yaml", "reason": "neither a manifest nor a profile"}],
+    }
+
+
+def test_handover_is_offered_only_for_the_kind_that_it_knows(rngen):
+    (finding,) = report(rngen, "-", input=text_of("StatefulSet: {spec: {replicas: 3}}"))["findings"]
+    assert "drops a live StatefulSet to one pod" in finding["fix"]
+    assert "handover" not in finding["fix"]
+
+
 def test_a_shared_layers_fault_is_reported_once_and_names_its_environments(rngen, write):
     write("profiles/services/shop.yaml", SERVICE + "    preStopSeconds: 0\n")
     for name in ("dev", "pre"):

@@ -2,6 +2,21 @@
 # stand examples in the form that examples.py reads.
 
 nothing:
+  passwords that are references or switches:
+    container: {args: [--password, $(PASSWORD), --no-password, shop, "PGPASSWORD=$X a.allowEmptyPassword=true"]}
+  a large machine and a counted resource:
+    container: {resources: {requests: {cpu: 96}, limits: {example.com/gpu-memory: 2}}}
+  a sleep that is only mentioned:
+    container: {lifecycle: {preStop: {sleep: null, exec: {command: [sh, -c, "echo sleep 100; sleep 5"]}}}}
+  a sleep in a comment:
+    container: {lifecycle: {preStop: {sleep: null, exec: {command: [sh, -c, "# once; sleep 100\nsleep 5"]}}}}
+  a program in a directory with a space:
+    container: {lifecycle: {preStop: {sleep: null, exec: {command: [/opt/my app/drain]}}}}
+  a script that reads its arguments:
+    container: {lifecycle: {preStop: {sleep: null, exec: {command: [sh, -c, 'drain "$0"', "10"]}}}}
+  a probe of localhost on the hosts network:
+    pod: {hostNetwork: true}
+    container: {readinessProbe: {httpGet: {host: 127.0.0.1}}}
   limits stand in for requests:
     container: {resources: {requests: null, limits: {cpu: 500m}}}
   a LimitRange gives the request:
@@ -130,6 +145,14 @@ replicas-with-hpa error:
     HorizontalPodAutoscaler: *on-rollout
 
 hpa-missing-request error:
+  two resources that one container lacks:
+    container: {resources: null}
+    HorizontalPodAutoscaler:
+      metadata: {annotations: {allow.rngen/hpa-memory-metric: Its memory follows its load.}}
+      spec:
+        metrics:
+          - {type: Resource, resource: {name: cpu, target: {type: Utilization, averageUtilization: 60}}}
+          - {type: Resource, resource: {name: memory, target: {type: Utilization, averageUtilization: 60}}}
   no resources at all: {container: {resources: null}}
   a zero request: {container: {resources: {requests: {cpu: 0}}}}
   the default metric: {container: {resources: null}, HorizontalPodAutoscaler: {spec: {metrics: null}}}
@@ -326,6 +349,12 @@ prestop-exceeds-grace error:
     pod: {terminationGracePeriodSeconds: null}
     container: {lifecycle: {preStop: {sleep: {seconds: 31}}}}
 prestop-exceeds-grace warning:
+  by its path after other flags:
+    container: {lifecycle: {preStop: {sleep: null, exec: {command: [/bin/bash, -e, -c, --, "drain && /bin/sleep 1m"]}}}}
+  through busybox:
+    container: {lifecycle: {preStop: {sleep: null, exec: {command: [/bin/busybox, sleep, "45"]}}}}
+  in a shell that env starts:
+    container: {lifecycle: {preStop: {sleep: null, exec: {command: [/usr/bin/env, bash, -c, "sleep 45"]}}}}
   a command: {container: {lifecycle: {preStop: {sleep: null, exec: {command: [/bin/sleep, "45"]}}}}}
   minutes: {container: {lifecycle: {preStop: {sleep: null, exec: {command: [sh, -c, "sleep 1m && kill 1"]}}}}}
   two sleeps: {container: {lifecycle: {preStop: {sleep: null, exec: {command: [sh, -c, "sleep 20; drain; sleep 19"]}}}}}
@@ -367,3 +396,56 @@ keda-reference-missing warning:
   an authentication in another namespace:
     TriggerAuthentication: {metadata: {namespace: other}, spec: {}}
     ScaledObject: {spec: {triggers: [{type: redis, authenticationRef: {name: shop}, metadata: {listName: a}}]}}
+exec-command-words error:
+  a script in several items:
+    container: {lifecycle: {preStop: {sleep: null, exec: {command: [sh, -c, sleep, "10"]}}}}
+  a shell and its flag in one item:
+    container: {lifecycle: {preStop: {sleep: null, exec: {command: [/bin/sh -c, sleep 10]}}}}
+  a probe:
+    container: {readinessProbe: {httpGet: null, exec: {command: [cat /tmp/ready]}}}
+probe-host-loopback error:
+  a TCP probe:
+    container: {livenessProbe: {httpGet: null, tcpSocket: {host: 127.0.0.1, port: http}}}
+selector-values error:
+  a budget with no values:
+    PodDisruptionBudget: {spec: {selector: {matchExpressions: [{key: app, operator: In}]}}}
+  a workload with no values:
+    Deployment: {spec: {selector: {matchExpressions: [{key: app, operator: NotIn, values: []}]}}}
+invalid-field error:
+  a quoted minimum is not also a budget without a limit:
+    PodDisruptionBudget: {spec: {maxUnavailable: null, minAvailable: "1"}}
+  a misspelt operator is not also a selector that misses:
+    PodDisruptionBudget: {spec: {selector: {matchExpressions: [{key: app, operator: in, values: [shop]}]}}}
+  a window out of range is not also a slow one:
+    HorizontalPodAutoscaler: {spec: {behavior: {scaleUp: {stabilizationWindowSeconds: 3601}}}}
+memory-unit error:
+  of a pod:
+    kubernetesVersion: "1.34"
+    pod: {resources: {limits: {memory: 512m}}}
+  of a volume:
+    pod: {volumes: [{name: tmp, emptyDir: {sizeLimit: 500m}}]}
+  of a quota:
+    ResourceQuota: {spec: {hard: {requests.memory: 8000m}}}
+  of a profiles quota:
+    profile: {quota: {requests.memory: 8000m}}
+  of a LimitRange:
+    LimitRange: {spec: {limits: [{type: Container, default: {memory: 512m}}]}}
+  of an HPAs target:
+    HorizontalPodAutoscaler:
+      metadata: {annotations: {allow.rngen/hpa-memory-metric: Its memory follows its load.}}
+      spec: {metrics: [{type: Resource, resource: {name: memory, target: {type: AverageValue, averageValue: 400m}}}]}
+cpu-unit error:
+  above a sound limit:
+    container: {resources: {requests: {cpu: 500M}, limits: {cpu: 1}}}
+  in a profile:
+    workload: {resources: {requests: {cpu: 500Mi}}}
+cpu-unit warning:
+  a bare number:
+    container: {resources: {requests: {cpu: 250}}}
+literal-credential warning:
+  in Java options:
+    container: {env: [{name: JAVA_OPTS, value: -Xmx1g -Dspring.datasource.password=hunter22}]}
+  in a connection string:
+    container: {env: [{name: DB, value: "Server=db;User Id=shop;Password=hunter22;"}]}
+  after its flag:
+    container: {args: [--db-password, hunter22]}

@@ -53,6 +53,12 @@ def test_a_quota_covers_only_its_namespace_and_scope():
     assert rules_in("ResourceQuota: {spec: {hard: {pods: 1}, scopes: [BestEffort]}}") == []
 
 
+def test_of_several_quotas_on_one_thing_only_the_lowest_is_reported():
+    others = "ResourceQuota/low: {spec: {hard: {cpu: 4}}}\nResourceQuota/high: {spec: {hard: {requests.cpu: 5500m}}}"
+    (finding,) = findings_in(quota("requests.cpu: 5") + others)
+    assert "only 8 of its 12 pods" in finding.message
+
+
 def test_a_profiles_quota_is_judged_and_pointed_at():
     (finding,) = findings_in("profile: {quota: {pods: 2}}")
     assert finding.rule == "quota-exceeded"

@@ -9,8 +9,8 @@ from tests.support import shared
 
 COMMON = {"no-prestop", "no-readiness-probe", "liveness-default-timeout", "liveness-same-as-readiness"}
 EXPECTED = {
-    "argo-cd": {"hpa-memory-metric": 2, "hpa-missing-request": 4},
-    "ingress-nginx": {"hpa-memory-metric": 2, "hpa-missing-request": 2},
+    "argo-cd": {"hpa-memory-metric": 2, "hpa-missing-request": 2},
+    "ingress-nginx": {"hpa-memory-metric": 2, "hpa-missing-request": 1},
     "keda-rabbitmq": {"literal-credential": 1},
     "knative-serving": {"pdb-blocks-drain": 2},
     "kube-prometheus": {},

@@ -2,29 +2,31 @@
 
 import copy
 import re
+from unittest.mock import patch
 
 import pytest
 
 from rngen.diagnostics.finding import Severity
 from rngen.kube.autoscalers import Autoscaler
 from rngen.kube.index import Index
-from rngen.kube.manifest import Manifest
+from rngen.kube.manifest import Edit, Manifest
 from rngen.kube.problem import Problem
 from rngen.kube.workloads import Container, Workload
 from rngen.rules.engine import outcomes
 from rngen.rules.pages import page_of
-from rngen.rules.registry import RULES, discover, page
+from rngen.rules.registry import RULES, Outcomes, discover, page, rule
 from tests.rules.examples import findings_in, loaded, rules_in
+from tests.support import PROJECT
 
 discover()
 ON_OBJECTS = [
-    name for name, rule in RULES.items() if rule.subject in (Container, Workload, Autoscaler, Manifest, Index)
+    name for name, known in RULES.items() if known.subject in (Container, Workload, Autoscaler, Manifest, Index)
 ]
-WITH_EXAMPLES = [name for name, rule in RULES.items() if name in ON_OBJECTS or page_of(rule).examples]
+WITH_EXAMPLES = [name for name, known in RULES.items() if name in ON_OBJECTS or page_of(known).examples]
 
 
 def problems_of(name, index):
-    return [outcome for rule, outcome in outcomes(index) if rule.name == name and isinstance(outcome, Problem)]
+    return [outcome for by, outcome in outcomes(index) if by.name == name and isinstance(outcome, Problem)]
 
 
 def apply(edit, data):
@@ -86,6 +88,18 @@ def test_the_edits_of_a_fix_clear_the_finding(name):
     left = problems_of(name, Index(manifests, index.version, index.facts, index.profile))
     assert problems
     assert len(left) <= sum(not problem.edits for problem in problems)
+
+
+def test_the_rule_in_the_contributing_guide_works():
+    source = re.search(r"```python\n(@rule.*?)```", (PROJECT / "CONTRIBUTING.md").read_text(), re.DOTALL)[1]
+    imported = {kind.__name__: kind for kind in (rule, Severity, Container, Index, Problem, Edit)}
+    with patch.dict(RULES):
+        exec(source, imported | {"Outcomes": Outcomes, "__name__": "rngen.rules.images"})
+        name = list(RULES)[-1]
+        test_every_rule_has_a_page(name)
+        test_the_bad_example_is_found_with_a_reason_and_a_fix(name)
+        test_the_good_example_is_clean(name)
+        test_the_edits_of_a_fix_clear_the_finding(name)
 
 
 def test_two_rules_cannot_share_a_name():

@@ -12,8 +12,8 @@ from rngen.adopt.review.scaling import peak_capacity, scaling_effects
 from rngen.diagnostics.finding import Finding, Severity
 from rngen.kube.index import Index
 from rngen.kube.manifest import Manifest
-from rngen.kube.problem import Problem
-from rngen.rules.api import REJECTED, schema
+from rngen.kube.problem import REJECTED, Problem
+from rngen.rules.api import schema
 from rngen.rules.engine import outcomes
 from rngen.rules.registry import RULES, discover
 

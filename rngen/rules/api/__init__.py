@@ -1,3 +1,1 @@
 """What the API server rejects, drops or warns about, beyond what a schema can say."""
-
-REJECTED = "The API server rejects the object."

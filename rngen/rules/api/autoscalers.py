@@ -4,13 +4,12 @@ from collections.abc import Iterator
 
 from rngen.diagnostics.finding import Severity
 from rngen.diagnostics.paths import DataPath, Json
-from rngen.kube.autoscalers import METRIC_SOURCES, TARGET_FIELDS, Autoscaler
+from rngen.kube.autoscalers import METRIC_SOURCES, SCALE_TARGET, TARGET_FIELDS, Autoscaler
 from rngen.kube.index import Index
 from rngen.kube.manifest import Edit, Manifest
-from rngen.kube.problem import Problem
+from rngen.kube.problem import REJECTED, Problem
 from rngen.kube.quantities import milli
 from rngen.kube.workloads import SCALABLE_KINDS
-from rngen.rules.api import REJECTED
 from rngen.rules.api.choices import not_exactly_one
 from rngen.rules.registry import Outcomes, Unjudged, rule
 
@@ -40,16 +39,10 @@ def hpa_replica_range(autoscaler: Autoscaler, index: Index) -> Outcomes:
     Good:
         HorizontalPodAutoscaler: {spec: {minReplicas: 4, maxReplicas: 12}}
     """
-    manifest, low, high, path = (
-        autoscaler.manifest,
-        autoscaler.min_replicas,
-        autoscaler.max_replicas,
-        autoscaler.min_path,
-    )
-    if low > high:
-        message = f"{manifest} has a minimum of {low} and a maximum of {high}"
-        yield Problem(manifest, path, message, REJECTED, "lower the minimum, or", [Edit(autoscaler.max_path, low)])
-    elif low == 0:
+    manifest, path = autoscaler.manifest, autoscaler.min_path
+    if autoscaler.min_replicas > autoscaler.max_replicas:
+        yield minimum_above_maximum(autoscaler, REJECTED)
+    elif autoscaler.min_replicas == 0:
         if autoscaler.metrics and not any(metric.type in ("Object", "External") for metric in autoscaler.metrics):
             message = f"{manifest} has a minimum of 0, but no Object or External metric to wake it"
             yield Problem(manifest, path, message, REJECTED, edits=[Edit(path, 1)])
@@ -58,6 +51,13 @@ def hpa_replica_range(autoscaler: Autoscaler, index: Index) -> Outcomes:
         elif index.version < _SCALE_TO_ZERO_SINCE:
             message = f"a minimum of 0 for {manifest} needs Kubernetes 1.37, and the target is 1.{index.version}"
             yield Problem(manifest, path, message, REJECTED, "scale it with KEDA, or", [Edit(path, 1)])
+
+
+def minimum_above_maximum(autoscaler: Autoscaler, why: str) -> Problem:
+    manifest, low = autoscaler.manifest, autoscaler.min_replicas
+    message = f"{manifest} has a minimum of {low} and a maximum of {autoscaler.max_replicas}"
+    edits = [Edit(autoscaler.max_path, low)]
+    return Problem(manifest, autoscaler.min_path, message, why, "lower the minimum, or", edits)
 
 
 @rule("hpa-target-group", Severity.ERROR, Autoscaler, _HPA)
@@ -72,7 +72,7 @@ def hpa_target_group(autoscaler: Autoscaler, index: Index) -> Outcomes:
     Good:
         HorizontalPodAutoscaler: {spec: {scaleTargetRef: {apiVersion: apps/v1}}}
     """
-    manifest, kind, path = autoscaler.manifest, autoscaler.target_kind, ("spec", "scaleTargetRef", "apiVersion")
+    manifest, kind, path = autoscaler.manifest, autoscaler.target_kind, (*SCALE_TARGET, "apiVersion")
     if "/" in autoscaler.target_api_version or kind == "ReplicationController" or not autoscaler.target_name:
         return
     known = "argoproj.io/v1alpha1" if kind == "Rollout" else "apps/v1" if kind in SCALABLE_KINDS else None

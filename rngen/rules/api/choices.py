@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from rngen.diagnostics.paths import DataPath, Json
 from rngen.diagnostics.wording import listed
 from rngen.kube.manifest import Edit, Manifest
-from rngen.kube.problem import Problem
-from rngen.rules.api import REJECTED
+from rngen.kube.problem import REJECTED, Problem
 
 
 def not_exactly_one(manifest: Manifest, path: DataPath, data: Json, choices: Sequence[str], subject: str) -> Problem:

@@ -6,18 +6,18 @@ from rngen.diagnostics.finding import Severity
 from rngen.diagnostics.paths import DataPath, Json
 from rngen.kube.index import Index
 from rngen.kube.manifest import Edit, Manifest
-from rngen.kube.problem import Problem
-from rngen.kube.selectors import matches
+from rngen.kube.problem import REJECTED, Problem
+from rngen.kube.selectors import is_malformed, matches
 from rngen.kube.workloads import Workload
-from rngen.rules.api import REJECTED
 from rngen.rules.api.choices import not_exactly_one
 from rngen.rules.registry import Outcomes, rule
 
 _DEFAULT_PROGRESS_DEADLINE = 600
 _SELECTOR = ("spec", "selector")
+_CONTROLLERS = ("Deployment", "StatefulSet", "DaemonSet", "ReplicaSet")
 
 
-@rule("selector-misses-template", Severity.ERROR, Workload, "Deployment", "StatefulSet", "DaemonSet", "ReplicaSet")
+@rule("selector-misses-template", Severity.ERROR, Workload, *_CONTROLLERS)
 def selector_misses_template(workload: Workload, index: Index) -> Outcomes:
     """A workload's selector is empty, or does not match its own pods.
 
@@ -41,10 +41,30 @@ def selector_misses_template(workload: Workload, index: Index) -> Outcomes:
             message = f"{manifest} selects `{key}: {value}`, which is not a label of its pods"
             edit = Edit((*workload.template_path, "metadata", "labels", key), value)
             yield Problem(manifest, (*_SELECTOR, "matchLabels", key), message, REJECTED, edits=[edit])
-        if not absent:
+        if not absent and not any(map(is_malformed, selector["matchExpressions"])):
             message = f"the selector of {manifest} does not match the labels of its pods"
             advice = "give the pods the labels that the expressions ask for"
             yield Problem(manifest, (*_SELECTOR, "matchExpressions"), message, REJECTED, advice)
+
+
+@rule("selector-values", Severity.ERROR, Manifest, *_CONTROLLERS, "PodDisruptionBudget")
+def selector_values(manifest: Manifest, index: Index) -> Outcomes:
+    """A selector's expression has values that do not suit its operator.
+
+    `In` and `NotIn` need at least one value. `Exists` and `DoesNotExist` take none.
+
+    Bad:
+        PodDisruptionBudget: {spec: {selector: {matchExpressions: [{key: app, operator: Exists, values: [shop]}]}}}
+
+    Good:
+        PodDisruptionBudget: {spec: {selector: {matchExpressions: [{key: app, operator: In, values: [shop]}]}}}
+    """
+    for position, expression in enumerate(manifest.spec.get("selector", {}).get("matchExpressions", ())):
+        if is_malformed(expression):
+            path, has_values = (*_SELECTOR, "matchExpressions", position, "values"), bool(expression.get("values"))
+            message = f"{manifest} selects by `{expression['operator']}` with{'' if has_values else ' no'} values"
+            advice, edits = ("", [Edit(path)]) if has_values else ("list the values", [])
+            yield Problem(manifest, path, message, REJECTED, advice, edits)
 
 
 @rule("rollout-invalid", Severity.ERROR, Manifest, "Deployment", "StatefulSet", "DaemonSet")

@@ -7,9 +7,8 @@ from rngen.diagnostics.finding import Severity
 from rngen.diagnostics.paths import Json
 from rngen.kube.index import Index
 from rngen.kube.manifest import Manifest
-from rngen.kube.problem import Problem
+from rngen.kube.problem import REJECTED, Problem
 from rngen.kube.workloads import Container, Workload
-from rngen.rules.api import REJECTED
 from rngen.rules.registry import Outcomes, rule
 
 _AMBIGUOUS = "Server-side apply refuses the object, and a later client-side apply may delete both entries."

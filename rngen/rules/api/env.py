@@ -17,6 +17,7 @@ from rngen.rules.registry import Outcomes, Unjudged, rule
 _VALUE_SOURCES = ("secretKeyRef", "configMapKeyRef", "fieldRef", "resourceFieldRef", "fileKeyRef")
 _BULK_SOURCES = ("configMapRef", "secretRef")
 _REFERENCE = re.compile(r"\$\$|\$\(([^()$]+)\)")
+_FLAG = re.compile(r"-[\w.-]+")
 _EXPOSED = "Anyone who can read the repository, its history or the object has it."
 
 
@@ -81,9 +82,9 @@ def env_order(container: Container, index: Index) -> Outcomes:
 def literal_credential(index: Index, _: Index) -> Outcomes:
     """A password, token or key is written out in a manifest.
 
-    The rule reads environment variables, arguments, ConfigMap entries and KEDA trigger metadata. It goes
-    by names such as `DB_PASSWORD`, and by passwords in URLs. Paths, switches, references and names such as
-    `TLS_SECRET_NAME` pass. The value is never printed.
+    The rule reads environment variables, arguments, ConfigMap entries and KEDA trigger metadata. It goes by names such
+    as `DB_PASSWORD`, and by passwords in URLs, options and connection strings. Paths, switches, references and names
+    such as `TLS_SECRET_NAME` pass. The value is never printed.
 
     Bad:
         container: {env: [{name: DB_PASSWORD, value: correct-horse}]}
@@ -109,18 +110,21 @@ def _in_container(container: Container) -> Iterator[Problem]:
             advice = "move it to a Secret, and read it with `secretKeyRef`"
             yield _exposed(container.manifest, (*container.path, "env", position, "value"), name, container, advice)
     for field in ("command", "args"):
-        for position, argument in enumerate(container.data.get(field, ())):
-            flag, _, value = argument.partition("=")
-            is_flag = flag.startswith("-") and " " not in flag and "@" not in flag
-            if is_credential(flag, value) if is_flag else is_credential("", argument):
+        arguments = container.data.get(field, ())
+        for position, argument in enumerate(arguments):
+            flag, value = _as_option(argument, arguments[position - 1] if position else "")
+            if is_credential(flag, value):
                 advice = "read it into a variable with `secretKeyRef`, and pass that as `$(NAME)`"
-                yield _exposed(
-                    container.manifest,
-                    (*container.path, field, position),
-                    flag if is_flag else field,
-                    container,
-                    advice,
-                )
+                yield _exposed(container.manifest, (*container.path, field, position), flag or field, container, advice)
+
+
+def _as_option(argument: str, previous: str) -> tuple[str, str]:
+    """The flag and value of `--password=VALUE` or `--password VALUE`. Any other argument has no flag."""
+    flag, _, value = argument.partition("=")
+    if _FLAG.fullmatch(flag):
+        return flag, value
+    # Other flags that stand alone are often switches, or take the name of a Secret.
+    return previous if previous.endswith("password") and _FLAG.fullmatch(previous) else "", argument
 
 
 def _in_map(manifest: Manifest, path: DataPath, entries: Json, advice: str) -> Iterator[Problem]:

@@ -8,9 +8,8 @@ from rngen.diagnostics.wording import described
 from rngen.kube.cron import cron_fault, time_zone
 from rngen.kube.index import Index
 from rngen.kube.manifest import Edit, Manifest
-from rngen.kube.problem import Problem
+from rngen.kube.problem import REJECTED, Problem
 from rngen.kube.quantities import format_memory
-from rngen.rules.api import REJECTED
 from rngen.rules.registry import Outcomes, rule
 
 _LONGEST_LABEL = 63

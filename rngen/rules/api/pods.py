@@ -7,9 +7,8 @@ from rngen.diagnostics.paths import dig
 from rngen.diagnostics.wording import closest
 from rngen.kube.index import Index
 from rngen.kube.manifest import Edit
-from rngen.kube.problem import Problem
+from rngen.kube.problem import REJECTED, Problem
 from rngen.kube.workloads import Container, Workload
-from rngen.rules.api import REJECTED
 from rngen.rules.api.choices import not_exactly_one
 from rngen.rules.registry import Outcomes, rule
 

@@ -4,10 +4,9 @@ from rngen.diagnostics.finding import Severity
 from rngen.diagnostics.paths import Json
 from rngen.kube.index import Index
 from rngen.kube.manifest import Edit
-from rngen.kube.probes import HANDLERS, PROBES
-from rngen.kube.problem import Problem
+from rngen.kube.probes import HANDLERS, PROBES, probe_name
+from rngen.kube.problem import REJECTED, Problem
 from rngen.kube.workloads import Container, Role
-from rngen.rules.api import REJECTED
 from rngen.rules.api.choices import not_exactly_one
 from rngen.rules.registry import Outcomes, rule
 
@@ -33,7 +32,7 @@ def probe_handlers(container: Container, index: Index) -> Outcomes:
         if name in data and len(_HANDLERS.intersection(data[name])) != 1:
             if name == "startupProbe" and index.profile and _has_handlers_of_another(data):
                 continue
-            subject = f"the {name.removesuffix('Probe')} probe of {container}"
+            subject = probe_name(name, container)
             yield not_exactly_one(container.manifest, (*container.path, name), data[name], HANDLERS, subject)
     for name, hook in data["lifecycle"].items() if "lifecycle" in data else ():
         if name != "stopSignal" and len(hook) != 1:
@@ -69,7 +68,7 @@ def probe_not_allowed(container: Container, index: Index) -> Outcomes:
         return
     for name in ("livenessProbe", "startupProbe"):
         if name in data and (successes := data[name].get("successThreshold", 1)) > 1:
-            message = f"the {name.removesuffix('Probe')} probe of {container} needs {successes} successes, not 1"
+            message = f"{probe_name(name, container)} needs {successes} successes, not 1"
             yield _remove(container, (name, "successThreshold"), message)
     if "terminationGracePeriodSeconds" in data.get("readinessProbe", ()):
         message = f"the readiness probe of {container} has a grace period"

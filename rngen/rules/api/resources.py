@@ -1,27 +1,25 @@
-"""Requests and limits that the API server rejects or warns about."""
+"""Requests and limits that the API server rejects."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 
 from rngen.diagnostics.finding import Severity
-from rngen.diagnostics.paths import DataPath, dig
+from rngen.diagnostics.paths import DataPath, Json, dig
+from rngen.kube.footprint import containers_request
 from rngen.kube.index import Index
-from rngen.kube.manifest import Edit
-from rngen.kube.problem import Problem
-from rngen.kube.quantities import Quantity, format_memory, is_mistaken_for_mega, milli
-from rngen.kube.workloads import Container
-from rngen.rules.api import REJECTED
+from rngen.kube.manifest import Edit, Manifest
+from rngen.kube.problem import REJECTED, Problem
+from rngen.kube.quantities import canonical, has_wrong_unit, milli
+from rngen.kube.utilization import pod_resources
+from rngen.kube.workloads import Workload
 from rngen.rules.registry import Outcomes, rule
 
-_MEBIBYTE = 2**20 * 1000
-_SIZES = ("memory", "ephemeral-storage")
 
+@rule("request-above-limit", Severity.ERROR, Workload)
+def request_above_limit(workload: Workload, index: Index) -> Outcomes:
+    """A container or pod requests more than its limit.
 
-@rule("request-above-limit", Severity.ERROR, Container)
-def request_above_limit(container: Container, index: Index) -> Outcomes:
-    """A container requests more than its limit.
-
-    The limit may come from the namespace's LimitRange. The workload is then accepted, and its pods are refused.
+    The limit may come from the namespace's LimitRange. The workload is then accepted, and its pods are refused. A
+    pod's own `resources` must cover what its containers request together, and each container's limit.
 
     Bad:
         container: {resources: {requests: {memory: 1Gi}, limits: {memory: 512Mi}}}
@@ -29,73 +27,59 @@ def request_above_limit(container: Container, index: Index) -> Outcomes:
     Good:
         container: {resources: {requests: {memory: 1Gi}, limits: {memory: 1Gi}}}
     """
-    for resource, limit in container.limits.items():
-        request = container.requests.get(resource, limit)
-        if request != limit and milli(request) > milli(limit) and not (resource in _SIZES and _is_tiny(limit)):
-            path = (*container.path, "resources")
-            is_own = resource in container.data.get("resources", {}).get("limits", ())
-            yield Problem(
-                container.manifest,
-                (*path, "requests", resource),
-                f"{container} requests `{request}` of {resource}, above its limit of `{limit}`",
-                REJECTED if is_own else "The limit is the LimitRange's default, so every pod is refused.",
-                "lower the request, or",
-                [Edit((*path, "limits", resource), request)],
-            )
+    manifest = workload.manifest
+    for container in workload.containers:
+        if resources := _exceeding(container.requests, container.limits):
+            yield from _above(manifest, container.path, container, container.requests, container.limits, resources)
+    if own := pod_resources(workload, index.version):
+        requests, limits = own.get("requests", {}), own.get("limits", {})
+        subject = f"the pod of {manifest}"
+        yield from _above(manifest, workload.pod_path, subject, requests, limits, _exceeding(requests, limits))
+        yield from _not_covered(workload, requests, limits)
 
 
-@rule("memory-unit", Severity.ERROR, Container)
-def memory_unit(container: Container, index: Index) -> Outcomes:
-    """A size of memory or storage is in `m`, has no unit, or is not a whole number of bytes.
-
-    `m` means thousandths, so `512m` is half a byte, and a bare `512` is 512 bytes. Kubernetes accepts both. A size such
-    as `1.1Gi` is a warning: it is stored as `1181116006400m`, and every apply draws a warning from the API server.
-
-    Bad:
-        container: {resources: {requests: {memory: 512m}}}
-
-    Good:
-        container: {resources: {requests: {memory: 512Mi}}}
-    """
-    for side, amounts in container.data["resources"].items() if "resources" in container.data else ():
-        for resource in _SIZES:
-            if resource in amounts and _is_odd(size := amounts[resource]):
-                # A profile's limit follows its request unless it is set, so the request is the one to correct.
-                if (
-                    index.profile
-                    and side == "limits"
-                    and dig(container.data, "resources", "requests", resource) == size
-                ):
-                    continue
-                yield from _odd_size(container, (*container.path, "resources", side, resource), size)
+def _exceeding(amounts: Json, limits: Json) -> list[str]:
+    """Where one of the two has the wrong unit, that is the finding."""
+    return [
+        resource
+        for resource, limit in limits.items()
+        if resource in amounts
+        and amounts[resource] != limit
+        and milli(amounts[resource]) > milli(limit)
+        and not (has_wrong_unit(resource, limit) or has_wrong_unit(resource, amounts[resource]))
+    ]
 
 
-@lru_cache(maxsize=256)
-def _is_odd(size: Quantity) -> bool:
-    return _is_tiny(size) or milli(size) % 1000 != 0
+def _above(
+    manifest: Manifest, at: DataPath, subject: object, requests: Json, limits: Json, resources: list[str]
+) -> Iterator[Problem]:
+    for resource in resources:
+        edit = Edit((*at, "resources", "limits", resource), requests[resource])
+        is_own = dig(manifest.data, *edit.path) is not None
+        yield Problem(
+            manifest,
+            (*at, "resources", "requests", resource),
+            f"{subject} requests `{requests[resource]}` of {resource}, above its limit of `{limits[resource]}`",
+            REJECTED if is_own else "The limit is the LimitRange's default, so every pod is refused.",
+            "lower the request, or",
+            [edit],
+        )
 
 
-def _is_tiny(size: Quantity) -> bool:
-    return is_mistaken_for_mega(str(size)) or (0 < milli(size) < _MEBIBYTE and str(size)[-1].isdigit())
-
-
-def _odd_size(container: Container, path: DataPath, size: Quantity) -> Iterator[Problem]:
-    manifest, is_request = container.manifest, path[-2] == "requests"
-    subject = f"the {path[-1]} {'request' if is_request else 'limit'} of {container}"
-    if not _is_tiny(size):
-        message = f"{subject}, about {format_memory(milli(size) // 1000)}, is not a whole number of bytes"
-        why = f"It is stored as `{milli(size)}m`, and the API server warns on every apply."
-        edit = Edit(path, f"{-(-milli(size) // _MEBIBYTE)}Mi")
-        yield Problem(manifest, path, message, why, edits=[edit], severity=Severity.WARNING)
-        return
-    number, is_milli = str(size).removesuffix("m"), str(size).endswith("m")
-    amount = "less than one byte" if milli(size) < 1000 else f"{milli(size) / 1000:g} bytes"
-    effect = (
-        f"reserves almost nothing. The node gets overfilled, and `{manifest.name}` is among the first pods evicted"
-        if is_request
-        else "then the container cannot run within it"
-    )
-    why = f"{'`m` means thousandths' if is_milli else 'A bare number is bytes'}. Kubernetes accepts this, and {effect}."
-    unit, word = ("Mi", "mebibytes") if is_milli or milli(size) > 16_000 else ("Gi", "gibibytes")
-    message = f"{subject}, `{size}`, is {amount}"
-    yield Problem(manifest, path, message, why, f"for {number} {word}:", [Edit(path, number + unit)])
+def _not_covered(workload: Workload, requests: Json, limits: Json) -> Iterator[Problem]:
+    manifest, at, why = workload.manifest, (*workload.pod_path, "resources"), "The API server refuses every such pod."
+    own = limits | requests
+    together = {resource: canonical(f"{containers_request(workload, resource)}m") for resource in own}
+    for resource in _exceeding(together, own):
+        side = "requests" if resource in requests else "limits"
+        edit = Edit((*at, side, resource), together[resource])
+        message = (
+            f"the containers of {manifest} request more {resource} than its pod's {side[:-1]} of `{own[resource]}`"
+        )
+        yield Problem(manifest, edit.path, message, why, "lower their requests, or", [edit])
+    for container in workload.running:
+        for resource in _exceeding(container.limits, limits):
+            if milli(together[resource]) <= milli(limits[resource]):
+                edit = Edit((*container.path, "resources", "limits", resource), limits[resource])
+                message = f"the {resource} limit of {container} is above its pod's limit of `{limits[resource]}`"
+                yield Problem(manifest, edit.path, message, why, "raise the pod's limit, or", [edit])

@@ -6,8 +6,7 @@ from rngen.diagnostics.finding import Severity
 from rngen.diagnostics.paths import DataPath, Json, dig
 from rngen.kube.index import Index
 from rngen.kube.manifest import Edit, Manifest
-from rngen.kube.problem import Problem
-from rngen.rules.api import REJECTED
+from rngen.kube.problem import REJECTED, Problem
 from rngen.rules.api.choices import not_exactly_one
 from rngen.rules.api.duplicates import repeats
 from rngen.rules.registry import Outcomes, rule

@@ -26,6 +26,15 @@ rejected:
     - TriggerAuthentication: {spec: {secretTargetRef: [{name: a, key: b}]}}
     - ServiceMonitor: {apiVersion: monitoring.coreos.com/v1, spec: {endpoints: [{port: http}]}}
   invalid-field:
+    - HorizontalPodAutoscaler: {spec: {behavior: {scaleUp: {selectPolicy: ""}}}}
+    - PodDisruptionBudget: {spec: {unhealthyPodEvictionPolicy: ""}}
+    - pod: {preemptionPolicy: ""}
+    - pod: {securityContext: {fsGroupChangePolicy: ""}}
+    - Service: {spec: {internalTrafficPolicy: ""}}
+    - Service: {spec: {ipFamilyPolicy: ""}}
+    - container: {securityContext: {procMount: ""}}
+    - {pod: {volumes: [{name: a}]}, container: {volumeMounts: [{name: a, mountPath: /a, mountPropagation: ""}]}}
+    - PersistentVolumeClaim: {spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}, volumeMode: ""}}
     - container: {name: Shop}
     - container: {name: ""}
     - container: {envFrom: [{secretRef: {name: ""}}]}
@@ -132,6 +141,9 @@ rejected:
   restart-policy:
     - Job: {spec: {template: {spec: {containers: [{name: a, image: a}]}}}}
   request-above-limit:
+    - pod: {resources: {requests: {cpu: 2}, limits: {cpu: 1}}}
+    - pod: {resources: {requests: {cpu: 400m}}}
+    - {pod: {resources: {limits: {cpu: 1}}}, container: {resources: {limits: {cpu: 2}}}}
     - container: {resources: {limits: {cpu: 0.4}}}
   env-sources:
     - container: {env: [{name: A, valueFrom: {}}]}
@@ -187,6 +199,7 @@ warned:
     - {<<: *baseline, pod: {securityContext: {seccompProfile: {type: Unconfined}}}}
 
 accepted:
+  - container: {imagePullPolicy: "", terminationMessagePolicy: ""}
   - {<<: *baseline, pod: {}, container: {securityContext: {runAsUser: 0, capabilities: {add: [CHOWN]}}}}
   - container: {imagePullPolicy: "", env: [{name: A, value: "", valueFrom: {fieldRef: {fieldPath: metadata.name}}}]}
   - container: {env: [{name: "1 a", value: b}], livenessProbe: {periodSeconds: 0, successThreshold: 0}}

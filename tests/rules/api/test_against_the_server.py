@@ -21,7 +21,14 @@ from tests.support import shared
 
 discover()
 OURS = {name: rule for name, rule in RULES.items() if rule.module.startswith("rngen.rules.api.")}
-ACCEPTED_BY_THE_SERVER = {"memory-unit", "env-order", "literal-credential", "duplicate-object", "feature-dropped"}
+ACCEPTED_BY_THE_SERVER = {
+    "cpu-unit",
+    "memory-unit",
+    "env-order",
+    "literal-credential",
+    "duplicate-object",
+    "feature-dropped",
+}
 EXAMPLES = {name: page_of(rule).examples for name, rule in OURS.items()}
 CASES = read_authored(Source("cases", Path(__file__).with_name("cases.yaml").read_text()))[0].data
 ENFORCE = "pod-security.kubernetes.io/enforce"
