@@ -1,3 +1,4 @@
+import json
 import shutil
 import subprocess
 from pathlib import Path
@@ -312,3 +313,12 @@ def test_a_dump_that_hides_who_sets_replicas_says_how_to_show_it(diff):
     assert "`--show-managed-fields`" in diff(live(), [deployment(), hpa()]).stdout
     applied = [{"manager": "flux", "operation": "Apply", "fieldsV1": {"f:spec": {"f:template": {}}}}]
     assert diff(live(managedFields=applied), [deployment(), hpa()]).stdout == "No changes.\n"
+
+
+def test_render_sees_an_autoscaler_in_a_file_that_does_not_change(rngen, write):
+    raw = f"objects: {{HorizontalPodAutoscaler/api: {json.dumps(hpa(minReplicas=2))}}}\n"
+    workload = "workloads: {api: {archetype: bare, image: shop/api:1, resources: {requests: {cpu: 1}}%s}}\n"
+    pinned = workload % ", replicas: 1, allow: {replicas-with-hpa: Not handed over yet.}"
+    assert rngen("render", write("pro.yaml", raw + pinned), "-o", "output").exit_code == 0
+    result = rngen("render", write("pro.yaml", raw + workload % ""), "-o", "output")
+    assert (result.exit_code, "error[replicas-removed]" in result.stderr) == (1, True)

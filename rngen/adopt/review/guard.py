@@ -1,16 +1,18 @@
 """Stops `render -o` from writing an edit that hurts under default settings."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 
 from rngen.adopt.review.changes import changes_between
 from rngen.adopt.review.effect import Effect
 from rngen.adopt.review.harm import harmful_edits
 from rngen.diagnostics.finding import Finding, InputError, error
-from rngen.files.reading import decode
+from rngen.files.reading import decode, read_bytes
+from rngen.kube.autoscalers import AUTOSCALER_KINDS
 from rngen.kube.index import Index
 from rngen.load import load_manifests
 from rngen.render.output import KUSTOMIZATION, Update
+from rngen.render.renderer import RAW_OBJECTS
 
 
 def refuse_harm(updates: Iterable[tuple[Update, Index]], confirmed: Collection[str]) -> None:
@@ -26,16 +28,24 @@ def refuse_harm(updates: Iterable[tuple[Update, Index]], confirmed: Collection[s
 
 
 def _harms(update: Update, new: Index) -> Iterator[Effect]:
-    replaced = [change for change in update.changes if change.old and change.path.name != KUSTOMIZATION]
+    replaced = {c.path: c.old for c in update.changes if c.old and c.path.name != KUSTOMIZATION}
     if not replaced:
         return
+    manifests = _read(replaced, new.version).manifests
+    raw = update.directory / f"{RAW_OBJECTS}.yaml"
+    if raw not in replaced and raw.is_file():  # an autoscaler there decides whether `replicas: 1` is the live count
+        manifests = [*manifests, *_read({raw: read_bytes(raw)}, new.version).authored_of(*AUTOSCALER_KINDS)]
+    old = Index(manifests, new.version)
+    for change in changes_between(old, new):
+        yield from harmful_edits(change, old, new)
+
+
+def _read(files: Mapping[Path, bytes], version: int | None) -> Index:
     try:
-        old = load_manifests((decode(str(change.path), change.old or b"") for change in replaced), new.version).index
+        return load_manifests((decode(str(path), data) for path, data in files.items()), version).index
     except InputError as problem:
         fix = "rngen cannot tell what it would replace here; restore the file from git, or delete it"
         raise InputError(*(finding._replace(fix=fix) for finding in problem.findings)) from None
-    for change in changes_between(old, new):
-        yield from harmful_edits(change, old, new)
 
 
 def _finding(effect: Effect, directory: Path) -> Finding:
