@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence, Set
 
 from rngen.diagnostics.paths import DataPath, Json, without
 from rngen.kube.autoscalers import METRIC_SOURCES, TARGET_FIELDS
-from rngen.profile.merging import Layer, contributions
+from rngen.profile.merging import Layer, contributions, only_deletes
 
 HANDLERS = frozenset({"httpGet", "tcpSocket", "exec", "grpc", "sleep"})
 _SIZE = frozenset({"replicas", "autoscaling"})
@@ -23,7 +23,7 @@ def choose_exclusive(values: Json, containers: Containers, layers: Sequence[Laye
         if len(present) < 2:
             continue
         for _, value in reversed(contributions(layers, path)):
-            if chosen := {key for key in present if value.get(key) is not None}:
+            if chosen := {key for key in present if not only_deletes(value.get(key))}:
                 for loser in present - chosen:
                     values = without(values, (*path, loser))
                 break

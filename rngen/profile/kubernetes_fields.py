@@ -5,11 +5,17 @@ from functools import cache
 from typing import Any
 
 from rngen.diagnostics.paths import Json
-from rngen.kube.conform import conform, definitions_for
+from rngen.kube.conform import conform, conform_object, definitions_for
 
 
 def typed(definition: str, field: str | None, value: Any) -> Any:
     return conform(value, definition, field)
+
+
+def typed_spec(api_version: str, kind: str, **fields: Any) -> Json:
+    """Fields of a custom kind's `spec`, whose schema has no named parts for a model to refer to."""
+    spec: Json = conform_object({"apiVersion": api_version, "kind": kind, "spec": fields})["spec"]
+    return spec
 
 
 def unchanged(value: Any) -> Any:

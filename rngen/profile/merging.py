@@ -46,6 +46,11 @@ def without_nulls(value: Any) -> Any:
     return merge({}, value) if type(value) is dict else value
 
 
+def only_deletes(value: Any) -> bool:
+    """Whether a layer's value sets nothing. An empty map does set something: it asks for an object on its defaults."""
+    return value is None or (type(value) is dict and bool(value) and all(map(only_deletes, value.values())))
+
+
 def contributions(layers: Sequence[Layer], path: DataPath) -> list[tuple[Layer, Any]]:
     """The layers that have a value at a path, weakest first, less those whose value a stronger one deleted."""
     found: list[tuple[Layer, Any]] = []

@@ -6,7 +6,7 @@ from collections.abc import KeysView, Sequence
 from pathlib import Path
 
 from rngen.diagnostics.finding import Finding, InputError, Location, error
-from rngen.diagnostics.paths import DataPath, Json
+from rngen.diagnostics.paths import DataPath, Json, without
 from rngen.diagnostics.positions import Document, Source
 from rngen.diagnostics.wording import closest, suggest
 from rngen.files.limits import MAX_EXTENDS_DEPTH
@@ -14,7 +14,7 @@ from rngen.files.reading import Root
 from rngen.files.yaml_writer import dump
 from rngen.profile.archetypes import BUILT_IN, built_in_layers
 from rngen.profile.files import Chain, FileReader, ProfileFile, missing_file, parse_file, refuse_outside
-from rngen.profile.merging import Layer, contributions, merge_all
+from rngen.profile.merging import Layer, contributions, merge_all, only_deletes
 from rngen.profile.workload import ResolvedWorkload, resolve
 
 _LAYERED_BY_WORKLOAD = ("extends", "archetypes", "defaults", "workloads", "overrides")
@@ -32,6 +32,8 @@ class Profile:
         self.settings: Json = merge_all({}, own_keys)
         self._defaults = self._layers_at("defaults")
         self._overrides = self._layers_at("overrides")
+        shared = (entry for layer in self._defaults + self._overrides for entry in layer.data.items())
+        self._trimmed_everywhere = {key for key, value in shared if only_deletes(value)}
         self._workloads = self._layers_by_name("workloads")
         self._archetypes = self._layers_by_name("archetypes")
         self._bases: dict[str, tuple[list[Layer], Json]] = {}
@@ -80,7 +82,11 @@ class Profile:
             weaker = self._archetype_layers(archetype, layer, "archetype", ()) + self._defaults
             self._bases[archetype] = weaker, merge_all({}, (layer.data for layer in weaker))
         weaker, base = self._bases[archetype]
-        return resolve(name, merge_all(base, [layer.data for layer in stronger]), weaker + stronger)
+        values, layers = merge_all(base, [layer.data for layer in stronger]), weaker + stronger
+        for key in self._trimmed_everywhere & values.keys():
+            if all(only_deletes(section) for _, section in contributions(layers, (key,))):
+                values = without(values, (key,))  # a deletion inside a section does not ask for that section
+        return resolve(name, values, layers)
 
     def lost_values(self, name: str) -> bool:
         """Whether a refused value may be why this workload now lacks one."""

@@ -7,6 +7,7 @@ from rngen.diagnostics.paths import dig
 from rngen.diagnostics.validation import BadValueError
 
 MAIN_PORT = "http"
+_SELECTOR_FIELDS: dict[str, type] = {"matchLabels": dict, "matchExpressions": list}
 _TOKEN = "automountServiceAccountToken"
 
 
@@ -68,15 +69,30 @@ def env_entry(value: Any) -> Any:
 
 
 def selector(value: Any) -> Any:
-    if isinstance(value, dict) and value and "matchLabels" not in value and "matchExpressions" not in value:
+    if isinstance(value, dict) and value and _SELECTOR_FIELDS.keys().isdisjoint(value):
         return {"matchLabels": value}
     return value
+
+
+def checked_selector(value: Any) -> Any:
+    """Several objects copy a selector, and each would repeat what is wrong with its shape."""
+    if not isinstance(value, dict | None):
+        raise BadValueError("a selector is a map of labels", "write it as `{app: NAME}`")
+    for key, part in (selector(value) or {}).items():
+        if key not in _SELECTOR_FIELDS or not isinstance(part, _SELECTOR_FIELDS[key] | None):
+            fix = "write labels alone, or a map under `matchLabels` and a list under `matchExpressions`"
+            raise BadValueError(f"`{key}` does not fit this selector", fix)
+    return selector(value)
 
 
 def main_port(section: dict[str, Any]) -> dict[str, Any]:
     """`port: 8080` is `ports: {http: 8080}`."""
     if "port" in section:
-        ports = section.get("ports") or {}
+        if (ports := section.get("ports", {})) is None:
+            if section["port"] is not None:
+                fix = "delete the other ports by name, as in `ports: {admin: null}`"
+                raise BadValueError("`port` is one of the `ports` that this deletes", fix, "ports")
+            return {key: value for key, value in section.items() if key != "port"}
         if MAIN_PORT in ports:
             raise BadValueError(f"`port` and `ports.{MAIN_PORT}` are the same setting", "keep one of them", "port")
         section["ports"] = {MAIN_PORT: section.pop("port"), **ports}

@@ -50,6 +50,9 @@ def resolve(name: str, values: Json, layers: Sequence[Layer]) -> ResolvedWorkloa
         for field in ("sidecars", "initContainers"):
             if field in values:
                 values[field] = {key: _under(defaults, c, (field, key), layers) for key, c in values[field].items()}
+    for field in ("triggers", "schedule"):
+        for key, entry in values.get("autoscaling", {}).get(field, {}).items():
+            values = values if entry else without(values, ("autoscaling", field, key))
     if "sidecars" in values:
         values = values | {"sidecars": dict(_with_distinct_ports(values, layers))}
     containers = [((), values), *_entries(values, "sidecars"), *_entries(values, "initContainers")]
@@ -98,12 +101,18 @@ def _job(values: Json, job: Json, path: DataPath, layers: Sequence[Layer]) -> Js
 
 def _settled(values: Json, containers: Containers, layers: Sequence[Layer]) -> Json:
     values = choose_exclusive(values, containers, layers)
+    for path in _clashes(containers):
+        # A default port or mount gives way to the author's.
+        if all(layer.built_in for layer, _ in contributions(layers, path)):
+            values = without(values, path)
+    return values
+
+
+def _clashes(containers: Containers) -> Iterator[DataPath]:
+    """The ports that share a number, and the mounts that share a path."""
     for path, container in containers:
         for field, identity in _IDENTITIES:
             if len(entries := container.get(field, ())) > 1:
-                # A default port or mount gives way to the author's, when that has its number or path.
-                uses = Counter(str(entry.get(identity)) for entry in entries.values())
-                for key in (key for key, entry in entries.items() if uses[str(entry.get(identity))] > 1):
-                    if all(layer.built_in for layer, _ in contributions(layers, (*path, field, key))):
-                        values = without(values, (*path, field, key)) if dig(values, *path, field, key) else values
-    return values
+                claims = {key: f"{one.get(identity)} {one.get('protocol', 'TCP')}" for key, one in entries.items()}
+                uses = Counter(claims.values())
+                yield from ((*path, field, key) for key, claim in claims.items() if uses[claim] > 1)

@@ -51,7 +51,8 @@ def _pod(blueprint: Blueprint, path: DataPath, job: Section) -> Json:
     container = {key: value for key, value in job.items() if key != "restartPolicy"}
     containers = [plan_container(blueprint, path, container, blueprint.container)]
     pod = pod_variables(blueprint, job, containers, [], ConfigFiles.of(blueprint))
-    pod["pod_fields"] = pod["pod_fields"] | {"restartPolicy": job.get("restartPolicy", "Never")}
+    restart = "OnFailure" if pod["pod_fields"].get("restartPolicy") == "OnFailure" else "Never"  # never `Always`
+    pod["pod_fields"] = pod["pod_fields"] | {"restartPolicy": job.get("restartPolicy", restart)}
     selected = _selector_keys(blueprint)
     inherited = {key: value for key, value in job.get("podLabels", {}).items() if key not in selected}
     pod["pod_labels"] = inherited | {NAME_LABEL: pod_name_label(blueprint.name, str(path[-1]))}

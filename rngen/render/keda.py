@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from rngen.diagnostics.paths import DataPath, Json, dig
 from rngen.kube.autoscalers import METRIC_SOURCES, TARGET_FIELDS
-from rngen.kube.conform import untyped
 from rngen.kube.keda import RESOURCE_TRIGGERS, TRANSFER_OWNERSHIP
+from rngen.profile.kubernetes_fields import typed_spec
 from rngen.profile.merging import merge
 from rngen.profile.paths import signals
 from rngen.render.autoscaling import SECTION, scaling_variables, uses_keda
@@ -32,7 +32,7 @@ def plan_scaled_object(blueprint: Blueprint) -> Iterator[Planned]:
         annotations={TRANSFER_OWNERSHIP: "true"} if takes_over else {},
         timing={key: autoscaling[key] for key in TIMING if key in autoscaling},
         fallback={"failureThreshold": _DEFAULT_FAILURE_THRESHOLD} | fallback if fallback else None,
-        advanced=merge(derived, untyped(autoscaling.get("advanced", {}))) or None,
+        advanced=merge(derived, _typed("ScaledObject", autoscaling, "advanced") or {}) or None,
         triggers=[_trigger(blueprint, (*SECTION, *signal)) for signal in signals(autoscaling)],
         **variables,
     )
@@ -46,9 +46,13 @@ def plan_trigger_authentications(blueprint: Blueprint) -> Iterator[Planned]:
                 {},
                 name=_authentication_name(blueprint, key),
                 secrets=named_list(authentication.get("secretTargetRef"), "parameter"),
-                pod_identity=untyped(authentication.get("podIdentity")),
+                pod_identity=_typed("TriggerAuthentication", authentication, "podIdentity"),
                 env=authentication.get("env"),
             )
+
+
+def _typed(kind: str, section: Section, field: str) -> Json | None:
+    return typed_spec("keda.sh/v1alpha1", kind, **{field: section[field]})[field] if field in section else None
 
 
 def _authentication_name(blueprint: Blueprint, key: str | int) -> str:

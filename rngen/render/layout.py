@@ -3,6 +3,7 @@
     key: {{ value }}    any value, in block style; the line is left out if the value is none
     {{ value }}         a map's fields or a list's items; left out if there are none
     - {{ value }}       one list item
+    key: "a{{ value }}" text, whatever the value; single quotes too
 
 Anywhere else, a value is written on one line.
 """
@@ -15,7 +16,10 @@ from typing import Any
 
 from rngen.files.yaml_writer import after_key, block, flow
 
-_WHOLE_VALUE = re.compile(r"(?P<indent> *(?:- )*)(?:(?P<key>[\w./-]+:) +)?\{\{(?P<value>(?:(?!\}\}|\{\{).)+)\}\}\s*")
+_LEAD = r"(?P<indent> *(?:- )*)(?:(?P<key>[\w./-]+:) +)?"
+_VALUE = r"\{\{(?P<value>(?!-|\+)(?:(?!-?\}\}|\{\{).)+)\}\}"
+_WHOLE_VALUE = re.compile(rf"{_LEAD}{_VALUE}\s*")
+_IN_QUOTES = re.compile(rf"""{_LEAD}(?P<quote>["'])(?P<text>(?:{_VALUE}|(?!(?P=quote))[^{{\\])++)(?P=quote)\s*""")
 _NO_REFERENCES = 2  # the last version of marshal in which equal values give equal bytes
 _RAW_TAG = re.compile(r"\{%[-+]?\s*(raw|endraw)\b")
 
@@ -32,12 +36,17 @@ def with_layout(lines: Iterable[str]) -> str:
 
 
 def _with_place(line: str) -> str:
-    if not (found := _WHOLE_VALUE.fullmatch(line)) or found["value"][0] in "-+" or found["value"][-1] == "-":
+    if found := _WHOLE_VALUE.fullmatch(line):
+        value = found["value"]
+    elif (found := _IN_QUOTES.fullmatch(line)) and found["value"] and found["indent"].strip() + (found["key"] or ""):
+        pieces = enumerate(re.split(_VALUE, found["text"]))
+        value = " ~ ".join(f"(({piece}) | spelled)" if position % 2 else repr(piece) for position, piece in pieces)
+    else:
         return f"{line}\n"
     lead = found["indent"] + (found["key"] or "")
     indent = " " * (len(found["indent"]) + (2 if found["key"] else 0))
     # The line break moves inside the tag: `encode` decides on it, and line numbers stay as they are.
-    return f"{{{{ ({found['value']}), {lead!r}, {indent!r}\n}}}}"
+    return f"{{{{ ({value}), {lead!r}, {indent!r}\n}}}}"
 
 
 def encode(slot: Any) -> str:

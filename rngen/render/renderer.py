@@ -12,14 +12,14 @@ from rngen.kube.manifest import Manifest
 from rngen.kube.objects import validate_all
 from rngen.kube.versions import OLDEST, parse_version
 from rngen.profile.blanks import ambiguous_blanks
-from rngen.profile.merging import contributions
 from rngen.profile.origin import ProfileOrigin, WorkloadOrigin
 from rngen.profile.profile import Profile
 from rngen.render.blueprint import Blueprint
 from rngen.render.drafts import Draft, draft
+from rngen.render.own_templates import templates_of
 from rngen.render.parallel import parallel_map
 from rngen.render.raw_objects import keys_in_order, raw_object
-from rngen.render.templates import Templates, built_in_templates
+from rngen.render.templates import Templates
 
 RAW_OBJECTS = "_objects"
 """The part that holds `objects:`. No workload can have this name."""
@@ -53,7 +53,7 @@ def _parts(profile: Profile, version: int) -> Iterator[Part]:
     if profile.settings.get("objects"):
         yield _raw_objects(profile)
     names = list(profile.workload_names)
-    drafts = parallel_map(partial(_draft, profile, version, _templates(profile)), names)
+    drafts = parallel_map(partial(_draft, profile, version, templates_of(profile)), names)
     for name, (objects, findings, facts) in zip(names, drafts, strict=True):
         manifests = [
             Manifest(one.parse(), WorkloadOrigin(profile, name, one.section), facts or NO_WORKLOAD_FACTS)
@@ -79,13 +79,6 @@ def _raw_objects(profile: Profile) -> Part:
         except InputError as problem:
             findings += problem.findings
     return Part(RAW_OBJECTS, [dump(manifest.data) for manifest in manifests], manifests, findings)
-
-
-def _templates(profile: Profile) -> Templates:
-    if not (setters := contributions(profile.layers, ("templates",))):
-        return built_in_templates()
-    layer, written = setters[-1]
-    return Templates(profile.path_named(layer, ("templates",), written), profile.root)
 
 
 def _facts(profile: Profile) -> ProfileFacts:

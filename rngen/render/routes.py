@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 
 from rngen.diagnostics.paths import dig
-from rngen.kube.conform import untyped
-from rngen.profile.kubernetes_fields import pick
+from rngen.profile.kubernetes_fields import pick, typed_spec
 from rngen.render.blueprint import Blueprint, Planned, Section
 from rngen.render.services import backend
 
@@ -38,7 +37,7 @@ def plan_http_route(blueprint: Blueprint) -> Iterator[Planned]:
     section, path = blueprint.values["httpRoute"], ("httpRoute",)
     blueprint.refuse_together(path, section, "path", "rules")
     service, port = backend(blueprint, path, section)
-    parents = untyped(section.get("parentRefs", []))
+    parents = section.get("parentRefs", [])
     if "gateway" in section or not parents:
         blueprint.require(path, section, "gateway")
         namespace, _, name = section["gateway"].rpartition("/")
@@ -47,6 +46,7 @@ def plan_http_route(blueprint: Blueprint) -> Iterator[Planned]:
     backends = {"backendRefs": [{"name": service, "port": port["port"]}]}
     rules = [
         rule if "backendRefs" in rule or "RequestRedirect" in repr(rule.get("filters")) else rule | backends
-        for rule in untyped(section.get("rules", [{"matches": matches}]))
+        for rule in section.get("rules", [{"matches": matches}])
     ]
-    yield blueprint.plan(path, section, parents=parents, hosts=section.get("host"), rules=rules)
+    spec = typed_spec("gateway.networking.k8s.io/v1", "HTTPRoute", parentRefs=parents, rules=rules)
+    yield blueprint.plan(path, section, parents=spec["parentRefs"], hosts=section.get("host"), rules=spec["rules"])

@@ -2,7 +2,7 @@
 
 import re
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,17 +10,16 @@ from typing import Any, NamedTuple
 from jinja2 import StrictUndefined, Template, TemplateSyntaxError
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
-from rngen.diagnostics.finding import InputError, Location, error
+from rngen.diagnostics.finding import InputError, error
 from rngen.diagnostics.paths import Json
 from rngen.diagnostics.positions import Source
 from rngen.diagnostics.wording import suggest
 from rngen.files.bundled import TEMPLATES
-from rngen.files.reading import Root, read_source
-from rngen.profile.files import refuse_outside
+from rngen.files.reading import read_source
+from rngen.files.scalars import spelled
 from rngen.render.layout import encode, with_layout
 
 BUILT_IN = TEMPLATES / "manifests"
-_SUFFIX = ".j2"
 _INCLUDE = re.compile(r"""( *)\{%\s*include\s+["']([^"']+)["']\s*%\}\s*""")
 _MOST_LINES = 100_000
 _DEEPEST_INCLUDE = 10
@@ -38,6 +37,7 @@ class _Sandbox(ImmutableSandboxedEnvironment):
 def _environment() -> _Sandbox:
     environment = _Sandbox(undefined=StrictUndefined, finalize=encode, trim_blocks=True)
     environment.keep_trailing_newline = True
+    environment.filters["spelled"] = spelled
     del environment.filters["random"], environment.globals["lipsum"]  # the same input gives the same bytes
     return environment
 
@@ -63,17 +63,9 @@ class Layout(NamedTuple):
 
 
 class Templates:
-    def __init__(self, directory: Path | None = None, root: Root | None = None) -> None:
-        self._paths = {path.name: path for path in BUILT_IN.iterdir()}
+    def __init__(self, own: Iterable[Path] = ()) -> None:
+        self._paths = {path.name: path for path in (*BUILT_IN.iterdir(), *own)}
         self._layouts: dict[str, Layout | InputError] = {}
-        for path in sorted(directory.glob(f"[!.]*{_SUFFIX}")) if directory and root else ():
-            assert root is not None
-            if not root.holds(path) or not path.is_file():
-                raise refuse_outside(root, str(path), Location(str(path)))
-            if path.name not in self._paths and not path.name.startswith("_"):
-                message = f"rngen has no template `{path.name}` for this one to replace"
-                raise InputError(error("template", message, suggest(path.name, self._paths, 20), Location(str(path))))
-            self._paths[path.name] = path
 
     def get(self, name: str) -> Layout:
         if name not in self._layouts:

@@ -107,3 +107,80 @@ def test_a_setting_that_will_not_do_what_it_seems_to_gets_a_warning(rngen, write
     warned = rngen("render", write("pro.yaml", web(fields)))
     assert (warned.exit_code, f"warning[{rule}]" in warned.stderr, "pro.yaml:5:" in warned.stderr) == (0, True, True)
     assert rngen("render", write("pro.yaml", web(mended))).stderr == ""
+
+
+@pytest.mark.parametrize("layer", ["defaults", "overrides"])
+def test_a_deletion_for_every_workload_asks_for_nothing(render, layer):
+    deletions = "{autoscaling: {schedule: null}, service: {type: null}, sidecars: {log: {env: {A: null}}}}"
+    worker = web("replicas: 2", archetype="io-worker")
+    assert render(f"{worker}{layer}: {deletions}") == render(worker)
+
+
+def test_a_trigger_that_ends_up_empty_is_absent(render, write):
+    write("web.yaml", web("autoscaling: {triggers: {mail: {type: redis}}}"))
+    assert render("extends: web.yaml\noverrides: {autoscaling: {triggers: {mail: {type: null}}}}") == render(web())
+
+
+def test_a_udp_port_leaves_the_tcp_port_of_its_number(render):
+    container = render(web("ports: {quic: {containerPort: 8080, protocol: UDP}}")).container
+    assert [port["name"] for port in container["ports"]] == ["http", "quic"]
+
+
+def test_a_job_takes_its_restart_policy_under_pod_too(render):
+    job = render(web("jobs: {migrate: {pod: {restartPolicy: OnFailure}}}")).one("Job")
+    assert job["spec"]["template"]["spec"]["restartPolicy"] == "OnFailure"
+
+
+def test_text_keeps_its_spelling_in_custom_kinds(render):
+    fields = """
+    httpRoute: {gateway: public, rules: [{matches: [{headers: [{name: version, value: 1.10}]}]}]}
+    autoscaling:
+      triggers: {mail: {type: redis, metadata: {address: "redis:6379", listName: mail}}}
+      advanced: {scalingModifiers: {formula: mail, target: 2}}
+    """
+    objects = render(web(fields))
+    assert objects.one("HTTPRoute")["spec"]["rules"][0]["matches"][0]["headers"][0]["value"] == "1.10"
+    assert objects.one("ScaledObject")["spec"]["advanced"]["scalingModifiers"]["target"] == "2"
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        "selector: {app: web, matchExpressions: []}",
+        "selector: {matchLabels: web}",
+        "selector: web",
+        "ports: null\nport: 80",
+    ],
+)
+def test_one_error_for_settings_that_do_not_fit_together(refused, fields):
+    [(rule, place)] = refused(web(fields))[1]
+    assert (rule, place.rpartition(":")[0]) == ("bad-value", "pro.yaml:5")
+
+
+@pytest.mark.parametrize(
+    ("file", "words"),
+    [("pdb.yaml", "`pdb.yaml.j2`?"), ("_metdata.yaml.j2", "`_metadata.yaml.j2`?"), ("old/pdb.yaml.j2", "no templates")],
+)
+def test_a_template_is_not_passed_over(refused, write, file, words):
+    write(f"ours/{file}", "")
+    assert words in refused(web(top="templates: ours"))[0]
+
+
+def test_templates_can_lie_as_they_do_in_rngen(render, write):
+    write("ours/manifests/pdb.yaml.j2", "{# none #}\n")
+    assert "PodDisruptionBudget" not in render(web(top="templates: ours")).kinds
+
+
+def test_quotes_in_a_template_make_text(render, write):
+    template = """apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: "{{ name }}-extra"
+data:
+  single: '{{ labels["version"] }}'
+  double: "v{{ labels["version"] }}: it's {{ true }}"
+  number: "{{ 1 + 1 }}"
+"""
+    write("ours/pdb.yaml.j2", template)
+    found = render(web("labels: {version: 1.10}", "templates: ours")).one("ConfigMap", "web-extra")
+    assert found["data"] == {"single": "1.10", "double": "v1.10: it's true", "number": "2"}

@@ -23,5 +23,5 @@ class Companion(Labelled, total=False):
 Selector = Annotated[
     dict[str, Any],
     kubernetes("meta.v1.LabelSelector"),
-    Also(shorthands.selector, lambda _: [{"type": "object", "additionalProperties": {"type": ANY_SCALAR}}]),
+    Also(shorthands.checked_selector, lambda _: [{"type": "object", "additionalProperties": {"type": ANY_SCALAR}}]),
 ]
