@@ -19,6 +19,7 @@ _SCENARIO_KEYS = frozenset({"load", "duration"})
 _NOT_APPLIED = ("kustomize.config.k8s.io/", "argoproj.io/v1alpha1 ConfigManagementPlugin")
 _PROFILE_LINE = re.compile(rf"^({'|'.join(sorted(_PROFILE_KEYS))}) *:", re.MULTILINE)
 _OBJECT_LINE = re.compile(r"^(apiVersion|kind) *:", re.MULTILINE)
+_JSON_SIGN = re.compile(r'"(apiVersion|kind|workloads|archetypes|objects|kubernetesVersion|load)"|\.ya?ml"')
 
 
 class Inputs:
@@ -39,6 +40,9 @@ class Inputs:
 
     def _add(self, file: str, *, is_named: bool, is_alone: bool) -> None:
         source = read_source(file)
+        if not is_named and file.endswith(".json") and not _JSON_SIGN.search(source.text):
+            self.skipped.append(file)  # unread: many tools' settings, such as tsconfig.json, have comments
+            return
         # Most profiles show what they are at a glance, which saves reading them twice.
         if not _PROFILE_LINE.search(source.text) or _OBJECT_LINE.search(source.text):
             documents = read_manifests(source)

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-_MENTION = r"(?i)pass(w|\b|_|phrase)|pwd|secret|token|credential|(api|access|private)[-_.]?key|://[^/@\s]*:[^/@\s]*@"
+_MENTION = r"(?i)pass(w|\b|_|phrase)|pwd|secret|token|credential|(api|access|private)[-_.]?key|://[^/@\s:]*:[^/@\s]*@"
 _CREDENTIAL_NAME = re.compile(
     r"(PASSWORD|PASSWD|PASSPHRASE|APIKEY|(^|_)(SECRET|TOKEN)|_(PASS|PWD)|SECRET_KEY_BASE"
     r"|(API|SECRET|PRIVATE|SECRET_ACCESS|ENCRYPTION|SIGNING|LICENSE)_KEY)$"

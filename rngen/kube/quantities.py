@@ -55,6 +55,12 @@ def canonical(quantity: Quantity) -> str:
     return f"{digits}e{exponent}" if as_exponent and exponent else f"{digits}{_DECIMAL_SUFFIX[exponent]}"
 
 
+def as_quantity(resource: str, thousandths: int) -> str:
+    """An exact amount for a manifest: `1500m` of CPU, or `512Mi` of memory."""
+    kibibytes, rest = divmod(thousandths, 1024 * 1000)
+    return canonical(f"{kibibytes}Ki" if is_bytes(resource) and not rest else f"{thousandths}m")
+
+
 def is_mistaken_for_mega(quantity: str) -> bool:
     """Whether a size such as `512m` is surely `512Mi` mistyped. The API server itself writes `1.1Gi` in `m`."""
     return quantity.endswith("m") and is_quantity(quantity) and 0 < milli(quantity) < 2**20
@@ -71,9 +77,8 @@ def has_wrong_unit(resource: str, amount: Quantity) -> bool:
     if resource == "cpu":
         is_round_and_huge = text.isdecimal() and int(text) >= 100 and int(text) % 50 == 0
         return is_round_and_huge or (thousandths > 0 and text.endswith(("i", "M", "G")))
-    return is_bytes(resource) and (
-        is_mistaken_for_mega(text) or (text[-1].isdigit() and 0 < thousandths < 2**20 * 1000)
-    )
+    is_bare_and_tiny = text[-1].isdigit() and 0 < thousandths < 2**20 * 1000
+    return is_bytes(resource) and (is_bare_and_tiny or is_mistaken_for_mega(text))
 
 
 def format_cpu(millicores: int) -> str:

@@ -88,12 +88,16 @@ def test_a_github_annotation_has_no_control_character(rngen):
     assert all(line.isprintable() for line in lines)
 
 
-def test_a_charts_values_are_not_taken_for_an_object(rngen, write):
-    write("k8s/values.yaml", "kind: Deployment\nreplicaCount: 2\n")
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("values.yaml", "kind: Deployment\nreplicaCount: 2\n"), ("tsconfig.json", '{ // strict\n"extends": "./base",}')],
+)
+def test_another_tools_file_in_a_directory_is_passed_over(rngen, write, name, text):
+    write(f"k8s/{name}", text)
     write("k8s/shop.yaml", text_of(""))
     assert report(rngen, "k8s") == {
         "findings": [],
-        "unjudged": [{"subject": "k8s/values.yaml", "reason": "neither a manifest nor a profile"}],
+        "unjudged": [{"subject": f"k8s/{name}", "reason": "neither a manifest nor a profile"}],
     }
 
 

@@ -449,3 +449,7 @@ literal-credential warning:
     container: {env: [{name: DB, value: "Server=db;User Id=shop;Password=hunter22;"}]}
   after its flag:
     container: {args: [--db-password, hunter22]}
+quota-needs-resources error:
+  several amounts that one container lacks:
+    pod: {initContainers: [{name: migrate, image: "migrate:1"}]}
+    ResourceQuota: {spec: {hard: {requests.cpu: 40, requests.memory: 40Gi, limits.memory: 40Gi}}}

@@ -41,6 +41,12 @@ def test_sidecars_count_and_the_fix_says_what_fits():
     assert finding.fix == "raise the quota to 7.2 or more, or\nunder `spec`, write `maxReplicas: 10`"
 
 
+def test_a_workload_that_several_keys_hold_back_has_one_finding_for_the_tightest():
+    (finding,) = findings_in(quota("pods: 10, requests.cpu: 4"))
+    assert finding.fix.startswith("raise the quota to 6 or more, and that on `pods` too, or")
+    assert finding.fix.endswith("`maxReplicas: 8`")
+
+
 def test_the_minima_need_room_for_one_rollout():
     fixed = "HorizontalPodAutoscaler: null\nDeployment: {spec: {replicas: 5, strategy: {type: %s}}}\n"
     (finding,) = findings_in(fixed % "RollingUpdate" + quota("pods: 6"))
@@ -57,6 +63,11 @@ def test_of_several_quotas_on_one_thing_only_the_lowest_is_reported():
     others = "ResourceQuota/low: {spec: {hard: {cpu: 4}}}\nResourceQuota/high: {spec: {hard: {requests.cpu: 5500m}}}"
     (finding,) = findings_in(quota("requests.cpu: 5") + others)
     assert "only 8 of its 12 pods" in finding.message
+
+
+def test_a_pods_own_limit_must_cover_its_containers():
+    (finding,) = findings_in("pod: {resources: {limits: {memory: 100Mi}}}")
+    assert finding.fix.endswith("write `memory: 512Mi`")
 
 
 def test_a_profiles_quota_is_judged_and_pointed_at():

@@ -69,9 +69,13 @@ def object_too_large(index: Index, _: Index) -> Outcomes:
         for manifest in index.authored
         if "annotations" in manifest.data["metadata"]
     ]
-    holders += [(m, w.template_path, w.annotations) for m, w in index.workloads.items() if w.template_path]
+    holders += [
+        (manifest, workload.template_path, workload.annotations)
+        for manifest, workload in index.workloads.items()
+        if workload.template_path and "annotations" in workload.metadata
+    ]
     for manifest, prefix, annotations in holders:
-        if annotations and (size := _bytes([*annotations, *annotations.values()])) > _MOST_ANNOTATION_BYTES:
+        if (size := _bytes([*annotations, *annotations.values()])) > _MOST_ANNOTATION_BYTES:
             message = f"the annotations of {manifest} take {size:,} bytes, and Kubernetes allows 256Ki"
             path, advice = (*prefix, "metadata", "annotations"), "move the large ones to a ConfigMap"
             yield Problem(manifest, path, message, REJECTED, advice, at_key=True)

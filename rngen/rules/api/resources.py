@@ -8,7 +8,7 @@ from rngen.kube.footprint import containers_request
 from rngen.kube.index import Index
 from rngen.kube.manifest import Edit, Manifest
 from rngen.kube.problem import REJECTED, Problem
-from rngen.kube.quantities import canonical, has_wrong_unit, milli
+from rngen.kube.quantities import as_quantity, has_wrong_unit, milli
 from rngen.kube.utilization import pod_resources
 from rngen.kube.workloads import Workload
 from rngen.rules.registry import Outcomes, rule
@@ -69,7 +69,7 @@ def _above(
 def _not_covered(workload: Workload, requests: Json, limits: Json) -> Iterator[Problem]:
     manifest, at, why = workload.manifest, (*workload.pod_path, "resources"), "The API server refuses every such pod."
     own = limits | requests
-    together = {resource: canonical(f"{containers_request(workload, resource)}m") for resource in own}
+    together = {resource: as_quantity(resource, containers_request(workload, resource)) for resource in own}
     for resource in _exceeding(together, own):
         side = "requests" if resource in requests else "limits"
         edit = Edit((*at, side, resource), together[resource])

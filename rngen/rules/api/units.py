@@ -17,10 +17,8 @@ from rngen.rules.registry import Outcomes, rule
 _MILLI_MEBIBYTE = 2**20 * 1000
 _SIDES = ("requests", "limits")
 _NO_ROOM = "then nothing fits within it"
-_EFFECTS = {
-    "requests": "reserves almost nothing. The node gets overfilled, and these pods are among the first evicted",
-    "limits": "then the container cannot run within it",
-}
+_NO_RESERVE = "reserves almost nothing"
+_LIMIT_RANGE_EFFECTS = {"max": _NO_ROOM, "default": _NO_ROOM, "defaultRequest": _NO_RESERVE}
 
 
 def _amounts(workload: Workload, index: Index) -> Iterator[tuple[DataPath, object, str, Quantity]]:
@@ -92,7 +90,7 @@ def memory_unit(_: Index, index: Index) -> Outcomes:
     for manifest, path, owner, resource, size in index.derived(_odd_amounts):
         subject = f"the {resource} {str(path[-2])[:-1]} of {owner}"
         if resource != "cpu" and has_wrong_unit(resource, size):
-            yield _too_small(manifest, path, subject, size, _EFFECTS[str(path[-2])])
+            yield _too_small(manifest, path, subject, size, _effect(path[-2], manifest))
         elif resource != "cpu":
             message = f"{subject}, about {format_memory(milli(size) // 1000)}, is not a whole number of bytes"
             why = f"It is stored as `{milli(size)}m`, and the API server warns on every apply."
@@ -101,6 +99,12 @@ def memory_unit(_: Index, index: Index) -> Outcomes:
     for holder, path, size, effect in _other_sizes(index):
         if is_quantity(size) and has_wrong_unit("memory", size):
             yield _too_small(holder, path, f"`{path[-1]}` of {holder or 'the quota'}", size, effect)
+
+
+def _effect(side: str | int, manifest: Manifest) -> str:
+    if side == "limits":
+        return "then the container cannot run within it"
+    return f"{_NO_RESERVE}. The node gets overfilled, and `{manifest.name}` is among the first pods evicted"
 
 
 def _other_sizes(index: Index) -> Iterator[tuple[Manifest | None, DataPath, Quantity, str]]:
@@ -113,7 +117,7 @@ def _other_sizes(index: Index) -> Iterator[tuple[Manifest | None, DataPath, Quan
         yield from ((quota.manifest, (*quota.path, key), size, _NO_ROOM) for key, size in sizes)
     for manifest in index.of_kind("LimitRange"):
         for position, item in enumerate(manifest.spec.get("limits", ())):
-            for field, effect in (("max", _NO_ROOM), ("default", _NO_ROOM), ("defaultRequest", _EFFECTS["requests"])):
+            for field, effect in _LIMIT_RANGE_EFFECTS.items():
                 if size := dig(item, field, "memory"):
                     yield manifest, ("spec", "limits", position, field, "memory"), size, effect
     for autoscaler in index.autoscalers:

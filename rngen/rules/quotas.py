@@ -1,15 +1,15 @@
-"""Quotas and connection limits."""
+"""Quotas."""
 
-from bisect import bisect
+from collections import defaultdict
 from functools import partial
+from itertools import starmap
 
 from rngen.diagnostics.finding import Severity
-from rngen.diagnostics.wording import counted, listed
+from rngen.diagnostics.wording import listed
 from rngen.kube.budgets import (
     Budget,
     Share,
     binding_keys,
-    connection_budgets,
     format_charge,
     is_counted,
     is_scoped,
@@ -18,7 +18,6 @@ from rngen.kube.budgets import (
     rollout_cost,
     workloads_under,
 )
-from rngen.kube.footprint import surge
 from rngen.kube.index import Index
 from rngen.kube.manifest import Edit
 from rngen.kube.problem import Problem
@@ -51,11 +50,21 @@ def quota_exceeded(_: Index, index: Index) -> Outcomes:
     Good:
         ResourceQuota: {spec: {hard: {requests.cpu: 8}}}
     """
+    held_back = defaultdict(list)
     for budget in index.derived(_sound_budgets):
         if budget.has_no_room_to_roll:
             yield _no_room_to_roll(budget, budget.limit or 0)
         else:
-            yield from (_cannot_grow(budget, share, index) for share in budget.held_back)
+            for share in budget.held_back:
+                held_back[share.size.workload].append((budget, share))
+    for limits in held_back.values():
+        (budget, share), *looser = sorted(limits, key=lambda limit: _pods_that_fit(*limit))
+        yield _cannot_grow(budget, share, [f"`{other.name}`" for other, _ in looser], index)
+
+
+def _pods_that_fit(budget: Budget, share: Share) -> int:
+    """While the other workloads are at their minima."""
+    return share.size.minimum + ((budget.limit or 0) - budget.at_minima) // share.per_pod
 
 
 def _no_room_to_roll(budget: Budget, limit: int) -> Problem:
@@ -74,11 +83,11 @@ def _no_room_to_roll(budget: Budget, limit: int) -> Problem:
     return Problem(budget.manifest, budget.path, f"{message}, but the quota is {amount(limit)}", why, advice)
 
 
-def _cannot_grow(budget: Budget, share: Share, index: Index) -> Problem:
+def _cannot_grow(budget: Budget, share: Share, looser: list[str], index: Index) -> Problem:
     amount, (size, per_pod) = partial(format_charge, budget.name), share
     limit, autoscaler = budget.limit or 0, index.autoscalers_of(size.workload)[0]
     others = budget.at_minima - size.minimum * per_pod
-    fits = (limit - others) // per_pod
+    fits = _pods_that_fit(budget, share)
     return Problem(
         autoscaler.manifest,
         autoscaler.max_path,
@@ -87,7 +96,9 @@ def _cannot_grow(budget: Budget, share: Share, index: Index) -> Problem:
         f"Each pod takes {amount(per_pod)} of a quota of {amount(limit)}"
         + (f", and the other workloads take {amount(others)} at their minima" if others else "")
         + ". Further pods are refused, while the autoscaler reports that it has scaled.",
-        f"raise the quota to {amount(others + size.maximum * per_pod)} or more{', or' if fits else ''}",
+        f"raise the quota to {amount(others + size.maximum * per_pod)} or more"
+        + (f", and that on {listed(looser)} too" if looser else "")
+        + (", or" if fits else ""),
         [Edit(autoscaler.max_path, fits)] if fits else (),
     )
 
@@ -139,6 +150,7 @@ def quota_needs_resources(_: Index, index: Index) -> Outcomes:
     """
     for manifest in filter(is_scoped, index.of_kind("ResourceQuota")):
         yield Unjudged(str(manifest), "a quota with scopes is not added up")
+    lacking: defaultdict[Container, dict[tuple[str, str], str]] = defaultdict(dict)
     for quota, key in binding_keys(index):
         side, resource = quota_subject(key) or ("", "")
         for workload in workloads_under(quota, index):
@@ -147,76 +159,17 @@ def quota_needs_resources(_: Index, index: Index) -> Outcomes:
             if resource in ("cpu", "memory") and not workload.pod.get("resources"):
                 for container in workload.containers:
                     if resource not in (container.limits if side == "limits" else container.requests):
-                        yield _must_specify(container, side, resource, key)
+                        lacking[container][side, resource] = key
+    yield from starmap(_must_specify, lacking.items())
 
 
-def _must_specify(container: Container, side: str, resource: str, key: str) -> Problem:
+def _must_specify(container: Container, keys: dict[tuple[str, str], str]) -> Problem:
+    """`keys` are the quota's, by the side and resource that the container lacks."""
+    amounts = [f"{resource} {side[:-1]}" for side, resource in keys]
     return Problem(
         container.manifest,
-        (*container.path, "resources", side, resource),
-        f"{container} has no {resource} {side[:-1]}, which the quota on `{key}` requires",
-        f"Every pod of {container.manifest} is refused with `must specify {key}`.",
-        f"give it a {resource} {side[:-1]}, or give the namespace a LimitRange with a default",
+        (*container.path, "resources", *next(iter(keys))),
+        f"{container} has no {listed(amounts, 'or')}, which the quota requires",
+        f"Every pod of {container.manifest} is refused with `must specify {next(iter(keys.values()))}`.",
+        f"give it {listed(f'a {amount}' for amount in amounts)}, or give the namespace a LimitRange with defaults",
     )
-
-
-@rule("connections-exceeded", Severity.ERROR, Index)
-def connections_exceeded(_: Index, index: Index) -> Outcomes:
-    """The pods' pools add up to more connections than a dependency accepts.
-
-    Every pod opens its own pool, so scaling up can take the database down just when load is highest. It is an error
-    at the maxima, and a warning if only the extra pods of rollouts go over.
-
-    Bad:
-        profile: {dependencies: {postgres: {maxConnections: 200}}}
-        workload: {connections: {postgres: 20}, autoscaling: {maxReplicas: 30}}
-
-    Good:
-        profile: {dependencies: {postgres: {maxConnections: 200}}}
-        workload: {connections: {postgres: 5}, autoscaling: {maxReplicas: 30}}
-    """
-    for budget in connection_budgets(index):
-        if budget.limit is None:
-            yield Unjudged(f"`{budget.name}`", "the profile gives no `maxConnections` for the dependency")
-        elif budget.shares and budget.mid_rollout > budget.limit:
-            yield _too_many_connections(budget, budget.limit)
-
-
-def _too_many_connections(budget: Budget, limit: int) -> Problem:
-    shares = sorted(budget.shares, key=lambda share: -share.size.rolling_maximum * share.per_pod)
-    size, pool = shares[0]
-    at_maxima = budget.at_maxima > limit
-    terms = (
-        f"{counted(size.maximum if at_maxima else size.rolling_maximum, 'pod')} of `{size.workload.manifest.name}` "
-        f"with a pool of {pool}"
-        for size, pool in shares
-    )
-    room = limit - (budget.at_maxima - size.maximum * pool)
-    rolling_room = limit - (budget.mid_rollout - size.rolling_maximum * pool)
-    rolling_pool = rolling_room // max(1, size.rolling_maximum)
-    ways = [
-        ("at the maxima", _ways(room // max(1, size.maximum), room // max(1, pool)) if at_maxima else ""),
-        ("with rollouts too", _ways(rolling_pool, _most_pods(shares[0], rolling_room))),
-    ]
-    advice = [f"{way} for `{size.workload.manifest.name}` fits {when}" for when, way in ways if way]
-    load = f"{budget.at_maxima:,}" if at_maxima else f"{budget.mid_rollout:,} in a rollout"
-    path = ("connections", budget.name)
-    return Problem(
-        size.workload.manifest,
-        path,
-        f"`{budget.name}` accepts {limit:,} connections, but gets {load} at the maxima",
-        f"That is {listed(terms, most=4)}. New pods are refused a connection just when load is highest.",
-        "\n".join(advice) or "shrink the pools or maxima of several workloads, or put a connection pooler in front",
-        [Edit(path, rolling_pool)] if rolling_pool > 0 else (),
-        None if at_maxima else Severity.WARNING,
-    )
-
-
-def _ways(pool: int, pods: int) -> str:
-    return " or ".join([f"a pool of {pool}"] * (pool > 0) + [f"a maximum of {counted(pods, 'pod')}"] * (pods > 0))
-
-
-def _most_pods(share: Share, room: int) -> int:
-    """The largest maximum whose rollout stays within `room`."""
-    candidates = range(1, share.size.maximum + 1)
-    return bisect(candidates, room, key=lambda pods: (pods + surge(share.size.workload, pods)) * share.per_pod)
