@@ -7,7 +7,6 @@ from typing import Any
 
 from rngen.diagnostics.finding import Finding, InputError, error
 from rngen.diagnostics.paths import DataPath, dotted
-from rngen.diagnostics.positions import Document
 from rngen.profile.exclusive import HANDLERS
 from rngen.profile.merging import contributions
 from rngen.profile.origin import setter_in_workload
@@ -22,13 +21,14 @@ def ambiguous_blanks(profile: Profile) -> Iterator[Finding]:
     """Only a written `null` deletes. A blank that changes nothing is let be."""
     for position, layer in enumerate(profile.layers):
         document = layer.document
-        for path in _nulls(document.data, ()) if _MAYBE_BLANK.search(document.source.text) else ():
+        nulls = list(_nulls(document.data, ())) if layer.data else []  # the file may not even be a map
+        for path in nulls if nulls and _MAYBE_BLANK.search(document.source.text) else ():
             if getattr(document.node(path), "value", None) != "":
                 continue
             if path[-1] in HANDLERS or path[-2:-1] == ("env",):
                 empty = "{}" if path[-1] in HANDLERS else '""'
                 fix = f"write `{path[-1]}: {empty}` to set it, or `{path[-1]}: null` to delete it"
-            elif contributions(profile.layers[:position], path) or _deletes_from_a_workload(profile, document, path):
+            elif _deletes(profile, position, path):
                 fix = f"remove the key to keep what it inherits, or write `{path[-1]}: null` to delete that"
             else:
                 continue
@@ -43,17 +43,16 @@ def _nulls(section: dict[str, Any], path: DataPath) -> Iterator[DataPath]:
             yield from _nulls(value, (*path, key))
 
 
-def _deletes_from_a_workload(profile: Profile, document: Document, path: DataPath) -> bool:
+def _deletes(profile: Profile, file: int, path: DataPath) -> bool:
+    """Whether a weaker layer has a value at this path of the profile's file number `file`."""
     if (depth := _LAYER_DEPTHS.get(path[0], len(path))) >= len(path):
-        return False
-    for name in [str(path[1])] if path[0] == "workloads" else profile.workload_names:
-        if name not in profile.workload_names:
-            continue
+        return bool(contributions(profile.layers[:file], path))
+    place, names = (profile.layers[file].document, path[:depth]), profile.workload_names
+    for name in names & {path[1]} if path[0] == "workloads" else names:
         with suppress(InputError):  # a missing archetype has a finding of its own
             workload = profile.workload(name)
-            for position, layer in enumerate(workload.layers):
-                if layer.document is document and layer.path == path[:depth]:
-                    below = workload._replace(layers=workload.layers[:position])
-                    if setter_in_workload(below, path[depth:]):
-                        return True
+            places = [(layer.document, layer.path) for layer in workload.layers]
+            weaker = workload.layers[: places.index(place)] if place in places else ()
+            if setter_in_workload(workload._replace(layers=weaker), path[depth:]):
+                return True
     return False

@@ -74,7 +74,8 @@ class Profile:
         named = contributions(self._defaults + stronger, ("archetype",))
         if not named:
             fix = f"add `archetype:`, and {suggest('', [*BUILT_IN, *self._archetypes])}"
-            if meant := self._inherited_like(name, stronger[0].document):
+            only_adjusts = "image" not in stronger[0].data
+            if only_adjusts and (meant := self._inherited_like(name, stronger[0].document)):
                 fix = f"did you mean `{meant}`? If this is a new workload, {fix}"
             raise InputError(error("missing-value", f"`{name}` has no `archetype`", fix, _key(stronger[0])))
         layer, archetype = named[-1]

@@ -17,8 +17,10 @@ _HASH_LENGTH = 8
 def plan_jobs(blueprint: Blueprint) -> Iterator[Planned]:
     for key, job in blueprint.values["jobs"].items():
         path = ("jobs", key)
-        variables = _pod(blueprint, path, job) | {"job_fields": pick(job, "batch.v1.JobSpec")}
-        yield blueprint.plan(path, job, name=f"{blueprint.name}-{key}", **variables)
+        job_fields = pick(job, "batch.v1.JobSpec")
+        yield blueprint.plan(
+            path, job, name=f"{blueprint.name}-{key}", job_fields=job_fields, **_pod(blueprint, path, job)
+        )
 
 
 def hashed_name(job: Json) -> str:
@@ -36,7 +38,7 @@ def plan_cron_jobs(blueprint: Blueprint) -> Iterator[Planned]:
             path,
             job,
             name=f"{blueprint.name}-{key}",
-            cron_fields=cron_fields | {"concurrencyPolicy": "Forbid"} | cron_fields,
+            cron_fields=cron_fields | {"concurrencyPolicy": job.get("concurrencyPolicy", "Forbid")},
             job_fields=pick(job, "batch.v1.JobSpec", tuple(cron_fields)),
             **_pod(blueprint, path, job),
         )

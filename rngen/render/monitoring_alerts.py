@@ -90,7 +90,6 @@ def _cannot_read_metrics(series: Series, subject: str) -> Alert:
 
 def _trigger_failing(series: Series, subject: str) -> Alert:
     """The HPA shows nothing wrong at zero pods, or while KEDA feeds it the fallback."""
-
     own = matcher("scaledObject", series.autoscaler_name)
     # Unless the scrape honours labels, `namespace` is KEDA's own and the workload's is `exported_namespace`.
     honoured = series.select("keda_scaler_detail_errors_total", own, matcher("exported_namespace", ""))

@@ -2,10 +2,10 @@
 
 import json
 from collections.abc import Iterator
-from hashlib import sha256
 
 from rngen.diagnostics.paths import Json
 from rngen.render.blueprint import Blueprint, Planned
+from rngen.render.config_files import digest
 from rngen.render.monitoring_series import Series, highest
 
 SECTION = ("monitoring", "dashboard")
@@ -23,7 +23,7 @@ def plan_dashboard(blueprint: Blueprint) -> Iterator[Planned]:
     # The sidecar writes the files of all namespaces into one directory.
     identity = [*filter(None, [blueprint.namespace]), blueprint.name]
     dashboard = {
-        "uid": sha256("/".join(identity).encode()).hexdigest()[:16],
+        "uid": digest("/".join(identity))[:16],
         "title": " / ".join(identity),
         "tags": ["rngen"],
         "schemaVersion": 39,

@@ -13,7 +13,7 @@ from rngen.render.blueprint import Blueprint
 from rngen.render.keda import TIMING
 
 _KEDA_ONLY = frozenset({*TIMING, "fallback", "advanced"})
-_SERVING_PORT = re.compile(r"web|www|app|api|main|server|rest|https|grpc|http-(web|app|api|server)")
+_SERVING_PORT = re.compile(r"web|www|app|api|main|server|rest|http-(web|app|api|server)")
 
 
 def overlooked(blueprint: Blueprint) -> Iterator[Finding]:

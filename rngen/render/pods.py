@@ -17,8 +17,7 @@ def pod_variables(
     if config:
         volumes = [*(volumes or ()), config.volume]
         containers[0]["volume_mounts"] = [*(containers[0]["volume_mounts"] or ()), *config.mounts]
-    # Native sidecars come first, so that an init container can use them.
-    init = _native_sidecars(blueprint) + init
+    init = _native_sidecars(blueprint) + init  # first, so that an init container can use them
     fields = section.get("pod", {})
     if "serviceAccount" in values:
         fields = {"serviceAccountName": values["serviceAccount"].get("name", blueprint.name)} | fields

@@ -2,10 +2,10 @@
 
 from rngen.diagnostics.finding import InputError, error
 from rngen.diagnostics.paths import Json
+from rngen.kube.api_versions import is_cluster_scoped
 from rngen.kube.conform import conform_object
 from rngen.kube.manifest import Manifest
 from rngen.kube.objects import identity_fault
-from rngen.kube.validation import is_cluster_scoped
 from rngen.profile.origin import ProfileOrigin
 from rngen.profile.profile import Profile
 

@@ -41,15 +41,14 @@ def backend(blueprint: Blueprint, path: DataPath, section: Section, usual_port: 
         raise blueprint.refuse(path, f"`{path[0]}` needs a Service", "add `service: true`", "missing-value")
     if not (ports := _ports(blueprint, _MAIN_SERVICE, service)):
         raise blueprint.refuse(path, f"`{path[0]}` needs a port on the Service", "add `service.port`", "missing-value")
+    name = service.get("name", blueprint.name)
     if (wanted := section.get("port")) is None:
-        return service.get("name", blueprint.name), preferred_port(ports, usual_port, MAIN_PORT)
+        return name, preferred_port(ports, usual_port, MAIN_PORT)
     for port in ports:
         if wanted in (port.get("name"), str(port["port"])):
-            return service.get("name", blueprint.name), port
-    fix = suggest(wanted, [str(port.get("name", port["port"])) for port in ports])
-    raise blueprint.refuse(
-        (*path, "port"), f"the Service has no port `{wanted}`", f"{fix}\nor add it to `service.ports`"
-    )
+            return name, port
+    fix = suggest(wanted, [str(port.get("name", port["port"])) for port in ports]) + "\nor add it to `service.ports`"
+    raise blueprint.refuse((*path, "port"), f"the Service has no port `{wanted}`", fix)
 
 
 def _service(blueprint: Blueprint, path: DataPath, section: Section, **variables: Any) -> Planned:
@@ -88,11 +87,13 @@ def _ports(blueprint: Blueprint, path: DataPath, section: Section) -> list[Json]
 
 def _with_target(port: Json, declared: list[Json], *, is_first: bool) -> Json:
     """Kubernetes would send traffic to the Service's own number, whether or not a container listens there."""
+    if "targetPort" in port:
+        return port
     names = [one["name"] for one in declared if "name" in one]
     if port.get("name") in names:
-        return port | {"targetPort": port["name"]} | port
+        return port | {"targetPort": port["name"]}
     if is_first and MAIN_PORT in names and all(one["containerPort"] != port["port"] for one in declared):
-        return port | {"targetPort": MAIN_PORT} | port
+        return port | {"targetPort": MAIN_PORT}
     return port
 
 

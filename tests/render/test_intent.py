@@ -93,7 +93,7 @@ def test_a_patch_finds_a_mount_by_name_or_path(render, mounts):
     ("fields", "rule", "mended"),
     [
         ("ports: {web: 3000}", "archetype-default", "ports: {web: 3000, http: null}"),
-        ("ports: [{name: grpc, containerPort: 9090}]", "archetype-default", "ports: {grpc: 9090}\nport: 8080"),
+        ("ports: [{name: api, containerPort: 9090}]", "archetype-default", "ports: {api: 9090}\nport: 8080"),
         ("ports: {metrics: 9100, app: 3000}", "archetype-default", "ports: {metrics: 9100}"),
         (
             f"autoscaling: {{metrics: [{CPU_METRIC}]}}",
@@ -184,3 +184,20 @@ data:
     write("ours/pdb.yaml.j2", template)
     found = render(web("labels: {version: 1.10}", "templates: ours")).one("ConfigMap", "web-extra")
     assert found["data"] == {"single": "1.10", "double": "v1.10: it's true", "number": "2"}
+
+
+@pytest.mark.parametrize(
+    ("fields", "lifted"),
+    [
+        ("securityContext: {runAsUser: 0LIFTED}", "runAsNonRoot: false"),
+        ("pod: {securityContext: {runAsUser: 0LIFTED}}\njobs: {migrate: {}}", "runAsNonRoot: false"),
+        ("jobs: {migrate: {pod: {securityContext: {runAsUser: 0LIFTED}}}}", "runAsNonRoot: false"),
+        (f"initContainers: {{chown: {{{SIDECAR}, securityContext: {{runAsUser: 0LIFTED}}}}}}", "runAsNonRoot: false"),
+        ("containerDefaults: {securityContext: {privileged: trueLIFTED}}", "allowPrivilegeEscalation: true"),
+    ],
+)
+def test_a_privilege_that_the_archetype_would_block_is_refused(refused, render, fields, lifted):
+    message, [(_, place)] = refused(web(fields.replace("LIFTED", "")))
+    assert place.startswith("pro.yaml:5:")
+    assert f"write `{lifted}` beside it" in message
+    assert "Deployment" in render(web(fields.replace("LIFTED", f", {lifted}"))).kinds
