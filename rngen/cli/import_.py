@@ -4,7 +4,6 @@ from pathlib import Path
 
 import click
 
-from rngen.adopt.bring.importer import import_manifests
 from rngen.cli.options import PATH, kube_version_option
 from rngen.diagnostics.finding import InputError, Location, error
 from rngen.diagnostics.text import printable
@@ -38,6 +37,8 @@ def command(paths: tuple[str, ...], output: Path, namespace: str | None, force: 
     PATH is a manifest file, a directory, or - for standard input. The profile is rendered and compared with the input
     before it is written. Secrets are left out, and faults are kept and waived.
     """
+    from rngen.adopt.bring.importer import import_manifests
+
     to_stdout = str(output) == STDIN
     if not to_stdout and output.exists() and not force:
         fix = "name another file, or replace it with --force"

@@ -6,8 +6,6 @@ from pathlib import Path
 
 import click
 
-from rngen.adopt.scaffolds.placing import refuse_existing
-from rngen.adopt.scaffolds.repository import plan_repository
 from rngen.cli.scaffolding import interviewing, template_options, write_and_list
 
 
@@ -33,6 +31,9 @@ def command(
     It gets three environments, an example service, a schema for editors, a pre-commit hook and a GitHub workflow.
     No file is ever overwritten.
     """
+    from rngen.adopt.scaffolds.placing import refuse_existing
+    from rngen.adopt.scaffolds.repository import plan_repository
+
     with interviewing(named, pairs, no_input=no_input) as interview:
         files = plan_repository(directory, interview, template)
     kept = [path for path in files if keep_existing and os.path.lexists(path)]

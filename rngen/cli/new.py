@@ -1,13 +1,9 @@
 """`rngen new`."""
 
-import shlex
 from pathlib import Path
 
 import click
 
-from rngen.adopt.scaffolds.environments import PROFILES, SERVICES, Environments, find_repository
-from rngen.adopt.scaffolds.placing import Files
-from rngen.adopt.scaffolds.service import plan_service
 from rngen.cli.reporting import print_findings
 from rngen.cli.scaffolding import interviewing, template_options, write_and_list
 
@@ -48,22 +44,13 @@ def command(
     ARCHETYPE is stateless-web, node-api, static-nginx, io-worker, cron-shaped or one of your own. The questions are
     those to settle before autoscaling anything, and the archetype gives their defaults. No file is ever overwritten.
     """
+    from rngen.adopt.scaffolds.environments import Environments, find_repository
+    from rngen.adopt.scaffolds.next_steps import next_steps
+    from rngen.adopt.scaffolds.service import plan_service
+
     repository = repository or find_repository()
     with interviewing(named, pairs, no_input=no_input) as interview:
         service = plan_service(Environments(repository), archetype, name, interview, template, app)
     write_and_list(service.files)
     print_findings(service.findings)
-    _advise(Environments(repository), name, service.files)
-
-
-def _advise(environments: Environments, name: str, files: Files) -> None:
-    for profile in environments.missing(name):
-        click.echo(f"{profile} does not have `{name}`: add `services/*.yaml` to its `extends`.", err=True)
-    profiles = environments.repository / PROFILES
-    steps = [["rngen", "check", str(profiles), "--strict"]]
-    if environments.profiles and (scenario := profiles / "scenarios" / f"{name}.yaml") in files:
-        steps.append(["rngen", "simulate", environments.profiles[-1].name, "--scenario", str(scenario)])
-    examples = [environments.repository / SERVICES / "example.yaml", profiles / "scenarios/example.yaml"]
-    if name != "example" and examples[0].is_file() and b"Delete this file" in examples[0].read_bytes():
-        steps.append(["rm", *map(str, examples)])
-    click.echo("\n  ".join(["\nNext:", *map(shlex.join, steps)]), err=True)
+    click.echo(next_steps(Environments(repository), name, service.files), err=True)

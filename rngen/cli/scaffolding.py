@@ -5,15 +5,16 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from rngen.adopt.scaffolds.placing import Files, write
-from rngen.adopt.scaffolds.questions import Interview
 from rngen.diagnostics.text import printable
-from rngen.diagnostics.validation import BadValueError
 from rngen.files.bundled import TEMPLATES
+
+if TYPE_CHECKING:
+    from rngen.adopt.scaffolds.placing import Files
+    from rngen.adopt.scaffolds.questions import Interview
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -49,8 +50,11 @@ def _metavar(default: object) -> str:
 
 
 @contextmanager
-def interviewing(named: dict[str, str | None], pairs: Sequence[str], *, no_input: bool) -> Iterator[Interview]:
+def interviewing(named: dict[str, str | None], pairs: Sequence[str], *, no_input: bool) -> Iterator["Interview"]:
     """A bad answer is a usage error, wherever it came from."""
+    from rngen.adopt.scaffolds.questions import Interview
+    from rngen.diagnostics.validation import BadValueError
+
     if not all("=" in pair for pair in pairs):
         raise click.BadParameter("write it as KEY=VALUE", param_hint="--answer")
     given = dict(pair.split("=", 1) for pair in pairs) | {k: text for k, text in named.items() if text is not None}
@@ -60,7 +64,9 @@ def interviewing(named: dict[str, str | None], pairs: Sequence[str], *, no_input
         raise click.UsageError(f"{problem}; {problem.fix}") from None
 
 
-def write_and_list(files: Files) -> None:
+def write_and_list(files: "Files") -> None:
+    from rngen.adopt.scaffolds.placing import write
+
     write(files)
     for path in files:
         click.echo(printable(str(path)))

@@ -5,7 +5,6 @@ from pathlib import Path
 import click
 
 from rngen.adopt.images.references import Reference, parse_reference
-from rngen.adopt.images.setting import set_images
 from rngen.cli.options import root_option
 from rngen.diagnostics.text import printable
 
@@ -42,5 +41,7 @@ def command(profile: Path, wanted: list[tuple[str, Reference]], root: Path | Non
     NAME is a workload, or WORKLOAD/CONTAINER for a sidecar, init container or job. REF is a whole reference, or :TAG or
     @DIGEST for another version of the same image.
     """
+    from rngen.adopt.images.setting import set_images
+
     for target, old, new in set_images(profile, wanted, root):
         click.echo(printable(f"{target}: {new} already" if old == new else f"{target}: {old or 'no image'} -> {new}"))

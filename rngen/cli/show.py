@@ -7,9 +7,6 @@ import click
 from rngen.cli.options import root_option
 from rngen.diagnostics.finding import InputError
 from rngen.diagnostics.wording import suggest
-from rngen.profile.blanks import ambiguous_blanks
-from rngen.profile.profile import Profile
-from rngen.profile.provenance import show
 
 
 @click.command(epilog="Example: rngen show profiles/pro.yaml api-reserves")
@@ -18,6 +15,10 @@ from rngen.profile.provenance import show
 @root_option
 def command(path: Path, workload: str | None, root: Path | None) -> None:
     """Show a profile's resolved values, and the layer that set each."""
+    from rngen.profile.blanks import ambiguous_blanks
+    from rngen.profile.profile import Profile
+    from rngen.profile.provenance import show
+
     profile = Profile.read(path, root)
     if findings := [*profile.findings, *ambiguous_blanks(profile)]:
         raise InputError(*findings)

@@ -18,7 +18,6 @@ from rngen.render.blueprint import Blueprint, Planned
 from rngen.render.jobs import hashed_name
 from rngen.render.kinds import KINDS
 from rngen.render.overlooked import overlooked
-from rngen.render.privileges import blocked_privileges
 from rngen.render.templates import Layout, Templates
 
 
@@ -56,9 +55,7 @@ def draft(blueprint: Blueprint, templates: Templates) -> Draft:
         objects = [one for one in objects if one.section == ()]
     elif "patches" in values or "jobs" in values:
         objects = list(_finished(blueprint, objects))
-    return Draft(
-        objects, [*findings, *blocked_privileges(blueprint), *overlooked(blueprint)], _facts(blueprint.workload)
-    )
+    return Draft(objects, [*findings, *overlooked(blueprint)], _facts(blueprint.workload))
 
 
 def _laid_out(layout: Layout, planned: Planned) -> list[ObjectText]:

@@ -3,7 +3,7 @@
 from bisect import bisect
 
 from rngen.diagnostics.finding import Severity
-from rngen.diagnostics.wording import counted, listed
+from rngen.diagnostics.wording import closest, counted, listed
 from rngen.kube.budgets import (
     Budget,
     Share,
@@ -21,7 +21,8 @@ def connections_exceeded(_: Index, index: Index) -> Outcomes:
     """The pods' pools add up to more connections than a dependency accepts.
 
     Every pod opens its own pool, so scaling up can take the database down just when load is highest. It is an error
-    at the maxima, and a warning if only the extra pods of rollouts go over.
+    at the maxima, and a warning if only the extra pods of rollouts go over, or if a pool seems to misspell its
+    dependency.
 
     Bad:
         profile: {dependencies: {postgres: {maxConnections: 200}}}
@@ -31,11 +32,27 @@ def connections_exceeded(_: Index, index: Index) -> Outcomes:
         profile: {dependencies: {postgres: {maxConnections: 200}}}
         workload: {connections: {postgres: 5}, autoscaling: {maxReplicas: 30}}
     """
-    for budget in connection_budgets(index):
-        if budget.limit is None:
+    budgets = connection_budgets(index)
+    unused = [budget.name for budget in budgets if not budget.shares]
+    for budget in budgets:
+        if budget.limit is None and (meant := closest(budget.name, unused)):
+            yield _misspelt(budget, meant)
+        elif budget.limit is None:
             yield Unjudged(f"`{budget.name}`", "the profile gives no `maxConnections` for the dependency")
         elif budget.shares and budget.mid_rollout > budget.limit:
             yield _too_many_connections(budget, budget.limit)
+
+
+def _misspelt(budget: Budget, meant: str) -> Problem:
+    return Problem(
+        budget.shares[0].size.workload.manifest,
+        ("connections", budget.name),
+        f"there is no dependency `{budget.name}`, and nothing connects to `{meant}`",
+        "These connections are held against no limit.",
+        f"did you mean `{meant}`?",
+        severity=Severity.WARNING,
+        at_key=True,
+    )
 
 
 def _too_many_connections(budget: Budget, limit: int) -> Problem:

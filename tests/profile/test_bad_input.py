@@ -199,3 +199,10 @@ def test_the_fix_for_a_deleted_value_goes_where_it_was_deleted(refused, write, o
 
 def test_a_pod_label_against_the_selector_is_one_error(refused):
     assert refused(web("podLabels: {app.kubernetes.io/name: shop}"))[1] == [("bad-value", "pro.yaml:5:41")]
+
+
+def test_a_misspelt_dependency_does_not_escape_its_limit(rngen, write):
+    profile = web("connections: {postgrs: 50}", "dependencies: {postgres: {maxConnections: 10}}")
+    result = rngen("check", write("pro.yaml", profile), "--strict")
+    assert result.exit_code == 1
+    assert "did you mean `postgres`?" in result.stdout

@@ -197,7 +197,7 @@ data:
     ],
 )
 def test_a_privilege_that_the_archetype_would_block_is_refused(refused, render, fields, lifted):
-    message, [(_, place)] = refused(web(fields.replace("LIFTED", "")))
-    assert place.startswith("pro.yaml:5:")
-    assert f"write `{lifted}` beside it" in message
+    message, places = refused(web(fields.replace("LIFTED", "")))
+    assert {place.rpartition(":")[0] for _, place in places} == {"pro.yaml:5"}
+    assert lifted in message.partition(" fix: ")[2]
     assert "Deployment" in render(web(fields.replace("LIFTED", f", {lifted}"))).kinds

@@ -1,6 +1,8 @@
 # Examples in the notation of tests/rules/examples.py, by what a real API server does with them.
 # `rejected` and `warned` are by rule. Everything under `accepted` is unusual and right.
 rejected:
+  escalation-conflict:
+    - container: {securityContext: {allowPrivilegeEscalation: false, capabilities: {add: [CAP_SYS_ADMIN]}}}
   unknown-field:
     - container: {requests: {cpu: 1}}
     - Deployment: {spec: {containers: []}}

@@ -28,6 +28,7 @@ ACCEPTED_BY_THE_SERVER = {
     "literal-credential",
     "duplicate-object",
     "feature-dropped",
+    "root-refused",
 }
 EXAMPLES = {name: page_of(rule).examples for name, rule in OURS.items()}
 CASES = read_authored(Source("cases", Path(__file__).with_name("cases.yaml").read_text()))[0].data
