@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from rngen.cli.options import PATH, kube_version_option, root_option
-from rngen.cli.reporting import FIX_THE_INPUT
+from rngen.cli.reporting import FIX_THE_INPUT, leave_to_the_system
 from rngen.diagnostics.finding import Finding, InputError, Location, Severity, error
 from rngen.diagnostics.formats import FORMATS, Report
 from rngen.diagnostics.text import tally
@@ -38,6 +38,7 @@ def command(paths: tuple[str, ...], style: str, strict: bool, version: int | Non
     """
     try:
         sets = load(paths, Options(version, root))
+        leave_to_the_system(sets)
         findings, unjudged = _judge_all(sets)
     except InputError as problem:
         sets, findings, unjudged = [], list(problem.findings), []

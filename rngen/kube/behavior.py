@@ -6,6 +6,7 @@ from math import ceil, floor
 from typing import NamedTuple
 
 from rngen.diagnostics.paths import Json
+from rngen.files.freezing import frozen, thawed
 from rngen.kube.quantities import is_quantity, milli
 from rngen.kube.versions import HPA_TOLERANCE_SINCE
 
@@ -54,8 +55,12 @@ NO_BEHAVIOR = DEFAULT_BEHAVIOR._replace(is_written=False)
 
 def behavior_of(written: Json | None, version: int | None = None) -> Behavior:
     """A `behavior` field as a cluster of this minor version fills it in."""
-    if written is None:
-        return NO_BEHAVIOR
+    return NO_BEHAVIOR if written is None else _filled_in(frozen(written), version)
+
+
+@lru_cache(maxsize=256)
+def _filled_in(key: bytes, version: int | None) -> Behavior:
+    written = thawed(key)
     keeps_tolerance = version is None or version >= HPA_TOLERANCE_SINCE
     return Behavior(
         _rules(written.get("scaleUp", {}), DEFAULT_BEHAVIOR.up, keeps_tolerance),

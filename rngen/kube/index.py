@@ -44,7 +44,7 @@ class Index:
         self._by_kind: defaultdict[str, list[Manifest]] = defaultdict(list)
         self._by_name: defaultdict[tuple[str, str], dict[str, Manifest]] = defaultdict(dict)
         for manifest in manifests:
-            kind = qualified(manifest.kind, manifest.data["apiVersion"])
+            kind = qualified(manifest.kind, manifest.api_version)
             self._by_kind[kind].append(manifest)
             self._by_name[kind, manifest.name].setdefault(manifest.namespace or self._implied_namespace, manifest)
 
@@ -95,7 +95,7 @@ class Index:
 
     def is_first(self, manifest: Manifest) -> bool:
         """False for a second definition of one object, which the cluster would hold only once."""
-        found = self._by_name.get((qualified(manifest.kind, manifest.data["apiVersion"]), manifest.name))
+        found = self._by_name.get((qualified(manifest.kind, manifest.api_version), manifest.name))
         return not (manifest.name and found) or found.get(manifest.namespace or self._implied_namespace) is manifest
 
     @cached_property

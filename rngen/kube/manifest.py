@@ -1,5 +1,6 @@
 """One Kubernetes object, and the way back to the file that it came from."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple, Protocol
 
 from rngen.diagnostics.finding import Location
@@ -7,6 +8,8 @@ from rngen.diagnostics.paths import DataPath, Json, dotted
 from rngen.diagnostics.positions import Document
 from rngen.files.yaml_writer import flow
 from rngen.kube.facts import NO_WORKLOAD_FACTS, WorkloadFacts
+
+_NOTHING: Json = {}
 
 
 class Edit(NamedTuple):
@@ -31,33 +34,24 @@ class Origin(Protocol):
 class Manifest:
     """An object with a text `apiVersion` and `kind`, and a map as `metadata`. `data` is shared: never change it."""
 
-    __slots__ = ("data", "facts", "kind", "name", "namespace", "origin")
+    __slots__ = ("annotations", "api_version", "data", "facts", "kind", "name", "namespace", "origin", "owners", "spec")
 
     def __init__(self, data: Json, origin: Origin, facts: WorkloadFacts = NO_WORKLOAD_FACTS) -> None:
         self.data = data
         self.origin = origin
         self.facts = facts
+        self.api_version: str = data["apiVersion"]
         self.kind: str = data["kind"]
-        self.name: str = data["metadata"].get("name", "")
-        self.namespace: str = data["metadata"].get("namespace", "")
-
-    @property
-    def api_version(self) -> str:
-        return str(self.data["apiVersion"])
+        self.spec: Json = data.get("spec", _NOTHING)
+        metadata = data["metadata"]
+        self.name: str = metadata.get("name", "")
+        self.namespace: str = metadata.get("namespace", "")
+        self.annotations: dict[str, str] = metadata.get("annotations", _NOTHING)
+        self.owners: Sequence[Json] = metadata.get("ownerReferences", ())
 
     @property
     def group(self) -> str:
         return self.api_version.rpartition("/")[0]
-
-    @property
-    def spec(self) -> Json:
-        spec: Json = self.data.get("spec", {})
-        return spec
-
-    @property
-    def annotations(self) -> dict[str, str]:
-        annotations: dict[str, str] = self.data["metadata"].get("annotations", {})
-        return annotations
 
     def __str__(self) -> str:
         return f"{self.kind} `{self.name}`"

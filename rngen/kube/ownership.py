@@ -12,7 +12,7 @@ _MAKERS = {"Deployment", "Rollout", "ReplicaSet", "StatefulSet", "DaemonSet", "C
 
 def authored(manifests: Sequence[Manifest]) -> list[Manifest]:
     """The objects that are no copy of another. Of the copies whose original is absent, the first stands for all."""
-    if not any("ownerReferences" in manifest.data["metadata"] for manifest in manifests):
+    if not any(manifest.owners for manifest in manifests):
         return list(manifests)
     represented = {(manifest.kind, manifest.namespace, manifest.name) for manifest in manifests}
     kept = []
@@ -25,7 +25,7 @@ def authored(manifests: Sequence[Manifest]) -> list[Manifest]:
 
 
 def _makers(manifest: Manifest) -> Iterator[Key]:
-    for owner in manifest.data["metadata"].get("ownerReferences", ()):
+    for owner in manifest.owners:
         kind, name = owner.get("kind"), owner.get("name", "")
         if owner.get("controller") and kind in _MAKERS:
             yield kind, manifest.namespace, name

@@ -8,19 +8,19 @@
 Anywhere else, a value is written on one line.
 """
 
-import marshal
 import re
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
+from rngen.files.freezing import frozen, thawed
 from rngen.files.yaml_writer import after_key, block, flow
 
 _LEAD = r"(?P<indent> *(?:- )*)(?:(?P<key>[\w./-]+:) +)?"
 _VALUE = r"\{\{(?P<value>(?!-|\+)(?:(?!-?\}\}|\{\{).)+)\}\}"
 _WHOLE_VALUE = re.compile(rf"{_LEAD}{_VALUE}\s*")
 _IN_QUOTES = re.compile(rf"""{_LEAD}(?P<quote>["'])(?P<text>(?:{_VALUE}|(?!(?P=quote))[^{{\\])++)(?P=quote)\s*""")
-_NO_REFERENCES = 2  # the last version of marshal in which equal values give equal bytes
+_SMALL_BYTES = 1024
 _RAW_TAG = re.compile(r"\{%[-+]?\s*(raw|endraw)\b")
 
 
@@ -56,13 +56,18 @@ def encode(slot: Any) -> str:
     value, lead, indent = slot
     if value is None:
         return ""
-    # Most maps and lists come from an archetype, and so repeat. `marshal` is the quickest way to a key for one.
-    return _lines(marshal.dumps(value, _NO_REFERENCES) if type(value) in (dict, list) else value, lead, indent)
+    if type(value) not in (dict, list):
+        return _repeated_lines(value, lead, indent)
+    key = frozen(value)
+    return _repeated_lines(key, lead, indent) if len(key) < _SMALL_BYTES else _lines(value, lead, indent)
 
 
-@lru_cache(maxsize=4096, typed=True)
-def _lines(key: Any, lead: str, indent: str) -> str:
-    value = marshal.loads(key) if type(key) is bytes else key
+@lru_cache(maxsize=2048, typed=True)
+def _repeated_lines(key: Any, lead: str, indent: str) -> str:
+    return _lines(thawed(key) if type(key) is bytes else key, lead, indent)
+
+
+def _lines(value: Any, lead: str, indent: str) -> str:
     if lead[-1:] == ":":
         return f"{lead}{after_key(value, indent)}\n"
     return f"{lead}{block(value, indent)}\n" if value or lead != indent else ""

@@ -114,7 +114,7 @@ def _written(index: Index) -> Iterator[tuple[Scope, Waiver]]:
             seen.add(manifest.facts.name)
             for name, reason in manifest.facts.waivers.items():
                 yield manifest.facts.name, Waiver(name, reason, manifest, ("allow", name))
-        if "annotations" in manifest.data["metadata"]:
+        if manifest.annotations:
             yield from _annotated(manifest, (), manifest.annotations)
     # Many charts let their users annotate the pods, but not the Deployment.
     for manifest, workload in index.workloads.items():

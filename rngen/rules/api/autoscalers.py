@@ -111,7 +111,7 @@ def hpa_metric_invalid(manifest: Manifest, index: Index) -> Outcomes:
             meant = [Edit((*path, "type"), _TYPE_OF_SOURCE[key]) for key in metric if key != "type"]
             message = f"a metric of {manifest} has the type {kind}, but no `{field}`"
             yield Problem(manifest, path, message, REJECTED, f"describe it under `{field}`{', or' * len(meant)}", meant)
-        elif "target" in metric[field] and manifest.data["apiVersion"] != "autoscaling/v2beta1":
+        elif "target" in metric[field] and manifest.api_version != "autoscaling/v2beta1":
             yield from _target_problems(manifest, (*path, field, "target"), kind, metric[field]["target"])
 
 

@@ -27,7 +27,7 @@ def root_refused(workload: Workload, index: Index) -> Outcomes:
     """
     of_pod, reported = workload.pod.get(_CONTEXT, {}), set()
     for container in workload.containers:
-        own = container.data.get(_CONTEXT, of_pod)
+        own = container.data.get(_CONTEXT) or of_pod
         if own.get("runAsUser", of_pod.get("runAsUser")) == 0 and (of_pod | own).get("runAsNonRoot"):
             path = (
                 *(container.path if dig(container.data, _CONTEXT, "runAsUser") == 0 else workload.pod_path),
