@@ -1,8 +1,10 @@
-"""Prints the tables of docs/performance.md: `python -m bench [helm|startup|commands|simulation]...`."""
+"""Prints the tables of docs/performance.md: `python -m bench [helm|phases|startup|commands|simulation]...`."""
 
 import argparse
 import compileall
 import shutil
+import statistics
+import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
@@ -11,6 +13,7 @@ from pathlib import Path
 
 from bench import fleet
 from bench.measure import Job, median_seconds, peak_mebibytes
+from bench.phases import PHASES
 
 BENCH = Path(__file__).resolve().parent
 PROFILES = BENCH.parent / "profiles"
@@ -46,6 +49,16 @@ def against_helm(runs: int) -> Table:
         ours, *theirs = median_seconds(jobs, runs)
         cells = [cell for seconds in theirs for cell in (f"{seconds:.2f} s", f"{ours / seconds:.2f}")]
         yield [label, f"{ours:.2f} s", *[*cells, "", ""][:4], *(f"{peak_mebibytes(job):.0f}" for job in jobs[:2])]
+
+
+def phases(runs: int) -> Table:
+    yield ["Phase", "1,000 services", "10,000 services"]
+    columns = []
+    for count in (1000, 10000):
+        command = [sys.executable, str(BENCH / "phases.py"), write("fleet.yaml", fleet.profile(fleet.services(count)))]
+        rounds = [map(float, subprocess.check_output(command).split()) for _ in range(runs)]
+        columns.append([f"{statistics.median(times):.2f} s" for times in zip(*rounds, strict=True)])
+    yield from map(list, zip(PHASES, *columns, strict=True))
 
 
 def startup(runs: int) -> Table:
@@ -125,6 +138,7 @@ def simulation(runs: int) -> Table:
 
 TABLES: dict[str, Callable[[int], Table]] = {
     "helm": against_helm,
+    "phases": phases,
     "startup": startup,
     "commands": commands,
     "simulation": simulation,

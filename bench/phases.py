@@ -1,0 +1,31 @@
+"""Where a render's time goes: `python bench/phases.py PROFILE` prints the seconds of each phase."""
+
+import gc
+import sys
+import time
+from itertools import pairwise
+from pathlib import Path
+
+PHASES = ("Import and compile", "Read and validate the profile", "Plan, lay out, parse and validate", "Rules")
+
+
+def main() -> None:
+    gc.disable()
+    marks = [time.perf_counter()]
+    from rngen.load import Options, load_profile, render_profile
+    from rngen.profile.profile import Profile
+    from rngen.rules.engine import judge
+
+    judge(load_profile(Path(__file__).parent.parent / "profiles/dev.yaml", Options(34)).index)
+    marks.append(time.perf_counter())
+    profile = Profile.read(Path(sys.argv[1]))
+    marks.append(time.perf_counter())
+    loaded = render_profile(profile, None)
+    marks.append(time.perf_counter())
+    judge(loaded.index)
+    marks.append(time.perf_counter())
+    print(*(end - start for start, end in pairwise(marks)))
+
+
+if __name__ == "__main__":
+    main()
