@@ -71,7 +71,8 @@ class LabelIndex(Generic[T]):
         shortlists = [self._positions.get(pair, ()) for pair in selector.get("matchLabels", {}).items()]
         for expression in selector.get("matchExpressions", ()):
             if expression.get("operator") in ("In", "Exists"):
-                pairs = {(expression.get("key"), value) for value in expression.get("values") or [None]}
+                values = expression.get("values", ()) if expression["operator"] == "In" else [None]
+                pairs = {(expression.get("key"), value) for value in values}
                 shortlists.append(sorted(position for pair in pairs for position in self._positions.get(pair, ())))
         positions = min(shortlists, key=len) if shortlists else range(len(self._entries))
         return [self._entries[at][1] for at in positions if matches(selector, self._entries[at][0])]

@@ -1,7 +1,7 @@
 from contextlib import suppress
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from rngen.kube.durations import format_duration, parse_duration
@@ -57,6 +57,7 @@ expressions = st.fixed_dictionaries(
 
 
 @given(st.lists(labels), st.fixed_dictionaries({"matchLabels": labels, "matchExpressions": st.lists(expressions)}))
+@example([{"a": "a"}], {"matchExpressions": [{"key": "a", "operator": "Exists", "values": ["b"]}]})
 def test_the_label_index_agrees_with_trying_every_item(items, selector):
     index = LabelIndex()
     for position, item in enumerate(items):
