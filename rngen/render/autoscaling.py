@@ -39,7 +39,7 @@ def scaling_variables(blueprint: Blueprint) -> Json:
     blueprint.require(SECTION, autoscaling, "maxReplicas")
     return {
         "deployment": blueprint.name,
-        "min_replicas": autoscaling.get("minReplicas", 1),
+        "min_replicas": autoscaling.get("minReplicas"),
         "max_replicas": autoscaling["maxReplicas"],
         "behavior": _behavior(blueprint),
     }

@@ -22,6 +22,8 @@ def plan_scaled_object(blueprint: Blueprint) -> Iterator[Planned]:
         return
     variables = scaling_variables(blueprint)
     takes_over = autoscaling.get("takeOverHpa", True)
+    if takes_over and variables["min_replicas"] is None:
+        variables["min_replicas"] = 1  # as for the HPA that it replaces; KEDA's own default is zero
     hpa = {"name": autoscaling.get("name", blueprint.name) if takes_over else None, "behavior": variables["behavior"]}
     derived = merge({}, {"horizontalPodAutoscalerConfig": hpa}) if takes_over or hpa["behavior"] is not None else {}
     if fallback := autoscaling.get("fallback"):

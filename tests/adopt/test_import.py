@@ -73,8 +73,6 @@ def test_real_manifests_come_back_the_same(bring, rngen, name):
         if data["apiVersion"] == "autoscaling/v1":
             target = rendered[key]["spec"]["metrics"][0]["resource"]["target"]
             assert target["averageUtilization"] == data["spec"]["targetCPUUtilizationPercentage"]
-        elif data["kind"] == "ScaledObject":
-            assert rendered[key]["spec"] == {"minReplicaCount": 0} | data["spec"]
         else:
             assert rendered[key] == data
 

@@ -84,3 +84,10 @@ def test_tolerance_is_rendered_only_where_it_is_kept(rngen, write, render):
     older = rngen("render", "pro.yaml", "--kube-version", "1.34")
     assert "tolerance" not in older.stdout
     assert "warning[left-out]" in older.stderr
+
+
+@pytest.mark.parametrize(("more", "minimum"), [("", 1), (", takeOverHpa: false", None)])
+def test_a_bare_scaled_object_keeps_an_hpas_minimum_unless_it_stands_alone(render, more, minimum):
+    trigger = "{type: redis, metadata: {address: 'redis:6379', listName: mail}}"
+    objects = render(web(f"autoscaling: {{maxReplicas: 5, triggers: {{mail: {trigger}}}{more}}}", archetype="bare"))
+    assert objects.one("ScaledObject")["spec"].get("minReplicaCount") == minimum

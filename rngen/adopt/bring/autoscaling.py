@@ -18,7 +18,8 @@ def autoscaling_fields(autoscaler: Manifest, container: str) -> Json:
 
 
 def _from_hpa(spec: Json, container: str) -> Json:
-    fields = {"minReplicas": 1, "maxReplicas": 1} | less(spec, "scaleTargetRef", "metrics", "behavior")
+    fields = less(spec, "scaleTargetRef", "metrics", "behavior")
+    fields.setdefault("maxReplicas", 1)
     if (api_version := spec["scaleTargetRef"].get("apiVersion", "")) != "apps/v1":
         fields["targetApiVersion"] = api_version
     metrics = spec.get("metrics") or [cpu_metric(DEFAULT_CPU_TARGET)]
@@ -54,7 +55,7 @@ def _from_keda(scaled_object: Manifest) -> Json:
     # A key would become the trigger's name, which is part of its metric's name.
     fields["triggers"] = {trigger["name"]: less(trigger, "name") for trigger in triggers} if is_named else triggers
     if not takes_over_hpa(scaled_object):
-        return fields | {"takeOverHpa": False}
+        return (fields if "minReplicas" in found else less(fields, "minReplicas")) | {"takeOverHpa": False}
     config = KEDA_HPA_CONFIG[-1]
     others = less(fields["advanced"], config) | (
         {config: rest} if (rest := less(fields["advanced"][config], "name")) else {}

@@ -110,7 +110,7 @@ class Metric(TypedDict, total=False):
 )
 class Autoscaling(Companion, total=False):
     minReplicas: Count
-    """The fewest pods. Default without an archetype: 1."""
+    """The fewest pods. Default: 1, or with `takeOverHpa: false` KEDA's own, which is 0."""
     maxReplicas: Count
     """The most pods. Required."""
     cpu: Percent
