@@ -13,7 +13,7 @@ from rngen.cli.options import PATH, kube_version_option, root_option
 from rngen.diagnostics.finding import InputError, Location, error
 from rngen.diagnostics.paths import Json
 from rngen.diagnostics.text import printable
-from rngen.diagnostics.wording import listed
+from rngen.diagnostics.wording import listed, trimmed
 from rngen.kube.budgets import format_charge
 from rngen.kube.capacity import LEVELS, capacity_of
 from rngen.kube.durations import format_duration
@@ -128,4 +128,4 @@ def _signal(signal: Json) -> Row:
 
 
 def _decimal(value: float) -> str:
-    return f"{value:,.3f}".rstrip("0").removesuffix(".")
+    return trimmed(f"{value:,.3f}")

@@ -7,8 +7,9 @@ from pathlib import Path
 import click
 
 from rngen.cli.options import PATH, kube_version_option, root_option
-from rngen.cli.reporting import FIX_THE_INPUT, leave_to_the_system
-from rngen.diagnostics.finding import Finding, InputError, Location, Severity, error
+from rngen.cli.reporting import leave_to_the_system
+from rngen.cli.verdicts import exit_if_failed, format_option, strict_option
+from rngen.diagnostics.finding import Finding, InputError, Location, error
 from rngen.diagnostics.formats import FORMATS, Report
 from rngen.diagnostics.text import tally
 from rngen.diagnostics.wording import counted, listed
@@ -21,8 +22,8 @@ from rngen.rules.registry import Unjudged
 
 @click.command()
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=PATH)
-@click.option("--format", "style", type=click.Choice(list(FORMATS)), default="text", help="How to print the findings.")
-@click.option("--strict", is_flag=True, help="Exit with 1 on a warning too.")
+@format_option
+@strict_option
 @kube_version_option
 @root_option
 def command(paths: tuple[str, ...], style: str, strict: bool, version: int | None, root: Path | None) -> None:
@@ -50,8 +51,7 @@ def command(paths: tuple[str, ...], style: str, strict: bool, version: int | Non
     scope = f" in {counted(objects, 'object')}" if objects else ""
     origin = f" from {counted(profiles, 'profile')}" if profiles else ""
     click.echo(f"{tally(findings)}{scope}{origin}.", err=True)
-    if any(found.severity is Severity.ERROR or (strict and found.severity is Severity.WARNING) for found in findings):
-        raise click.exceptions.Exit(FIX_THE_INPUT)
+    exit_if_failed(findings, strict=strict)
 
 
 def _judge_all(sets: Sequence[ObjectSet]) -> Verdict:

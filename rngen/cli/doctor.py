@@ -4,12 +4,12 @@ import click
 
 from rngen.cli.cluster_options import context_option, namespace_option
 from rngen.cli.options import PATH
-from rngen.cli.reporting import FIX_THE_INPUT
+from rngen.cli.verdicts import exit_if_failed, format_option, strict_option
 from rngen.cluster.doctor import diagnose
 from rngen.cluster.kubectl import Kubectl
 from rngen.cluster.snapshot import from_cluster, from_dump
 from rngen.cluster.state import Cluster
-from rngen.diagnostics.finding import CannotRunError, Severity
+from rngen.diagnostics.finding import CannotRunError
 from rngen.diagnostics.formats import FORMATS, Report
 from rngen.diagnostics.text import tally
 from rngen.diagnostics.wording import counted, listed
@@ -21,8 +21,8 @@ from rngen.rules.pages import describe
 @namespace_option
 @click.option("-A", "--all-namespaces", is_flag=True, help="Look at every namespace.")
 @context_option
-@click.option("--format", "style", type=click.Choice(list(FORMATS)), default="text", help="How to print the findings.")
-@click.option("--strict", is_flag=True, help="Exit with 1 on a warning too.")
+@format_option
+@strict_option
 def command(
     dumps: tuple[str, ...], namespace: str | None, all_namespaces: bool, context: str | None, style: str, strict: bool
 ) -> None:
@@ -55,7 +55,6 @@ def command(
     index = cluster.index
     scope = f"{counted(len(index.autoscalers), 'autoscaler')} and {counted(len(index.workloads), 'workload')}"
     click.echo(f"{tally(findings)} in {scope}.", err=True)
-    if any(found.severity is Severity.ERROR or (strict and found.severity is Severity.WARNING) for found in findings):
-        raise click.exceptions.Exit(FIX_THE_INPUT)
+    exit_if_failed(findings, strict=strict)
     if not dumps and not cluster.knows("HorizontalPodAutoscaler"):
         raise CannotRunError("the autoscalers could not be listed, so they may not be working")

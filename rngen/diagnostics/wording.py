@@ -33,6 +33,11 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def trimmed(decimal: str) -> str:
+    """A number that was formatted with a point, without its trailing zeros."""
+    return decimal.rstrip("0").removesuffix(".")
+
+
 def described(value: object) -> str:
     """A value in a message: short scalars as written, anything else by its shape."""
     match value:

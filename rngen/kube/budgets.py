@@ -8,11 +8,10 @@ from rngen.diagnostics.paths import DataPath
 from rngen.kube.footprint import pod_limit, pod_request, surge
 from rngen.kube.index import Index
 from rngen.kube.manifest import Manifest
-from rngen.kube.quantities import Quantity, format_cpu, format_memory, is_bytes, is_quantity, milli
+from rngen.kube.quantities import STANDARD_RESOURCES, Quantity, format_cpu, format_memory, is_bytes, is_quantity, milli
 from rngen.kube.workloads import SCALABLE_KINDS, Workload
 
 _POD_COUNTS = ("pods", "count/pods")
-_BARE_REQUESTS = ("cpu", "memory", "ephemeral-storage")
 
 
 class Size(NamedTuple):
@@ -102,7 +101,7 @@ def quota_subject(key: str) -> tuple[str, str] | None:
     """What a ResourceQuota key charges pods for, such as `("requests", "cpu")`. None if it is not about pods."""
     if key in _POD_COUNTS:
         return "count", "pods"
-    if key in _BARE_REQUESTS or key.startswith("hugepages-"):
+    if key in STANDARD_RESOURCES or key.startswith("hugepages-"):
         return "requests", key
     side, _, resource = key.partition(".")
     return (side, resource) if side in ("requests", "limits") and resource != "storage" else None

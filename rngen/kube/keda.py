@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 HPA_NAME_PREFIX = "keda-hpa-"
 TRANSFER_OWNERSHIP = "scaledobject.keda.sh/transfer-hpa-ownership"
+TIMING_FIELDS = ("pollingInterval", "cooldownPeriod", "initialCooldownPeriod", "idleReplicaCount")
 RESOURCE_TRIGGERS = ("cpu", "memory")
 
 

@@ -5,6 +5,8 @@ import re
 from fractions import Fraction
 from functools import lru_cache
 
+from rngen.diagnostics.wording import trimmed
+
 Quantity = str | int | float
 
 _DECIMAL = {"n": -9, "u": -6, "m": -3, "": 0, "k": 3, "M": 6, "G": 9, "T": 12, "P": 15, "E": 18}
@@ -14,6 +16,7 @@ _NUMBER = r"[+-]?(?:[0-9]{1,30}(?:\.[0-9]{0,30})?|\.[0-9]{1,30})"
 QUANTITY_PATTERN = rf"^({_NUMBER})([KMGTPE]i|[numkMGTPE]?|[eE][+-]?[0-9]{{1,2}})$"
 _QUANTITY = re.compile(QUANTITY_PATTERN)
 _NANO = 10**9
+STANDARD_RESOURCES = ("cpu", "memory", "ephemeral-storage")
 _SIZES = ("memory", "storage", "ephemeral-storage", "hugepages-")
 
 
@@ -83,7 +86,7 @@ def has_wrong_unit(resource: str, amount: Quantity) -> bool:
 
 def format_cpu(millicores: int) -> str:
     """For a message: `360m`, `2` or `16.5`."""
-    return f"{millicores}m" if 0 < millicores < 1000 else f"{millicores / 1000:.3f}".rstrip("0").removesuffix(".")
+    return f"{millicores}m" if 0 < millicores < 1000 else trimmed(f"{millicores / 1000:.3f}")
 
 
 def format_memory(byte_count: int) -> str:

@@ -1,29 +1,29 @@
-"""Single values of a profile, from what the author typed. Each function is a pydantic validator."""
+"""Single values of a profile, from what the author typed. The models use these functions as validators."""
 
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import cache
 from typing import Any
 
 from rngen.diagnostics.validation import BadValueError
 from rngen.diagnostics.wording import closest, described, suggest
 from rngen.files.scalars import Unquoted, spelled
 from rngen.kube.durations import parse_duration
-from rngen.kube.quantities import is_quantity, quantity_fix
+from rngen.kube.quantities import STANDARD_RESOURCES, is_quantity, quantity_fix
 from rngen.kube.versions import parse_version
 
 SAME_AS_REQUEST = "request"
 WEEKDAYS = ("sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday")
 _DAY_GROUPS = {"daily": "sun-sat", "*": "sun-sat", "weekdays": "mon-fri", "weekend": "sat-sun", "weekends": "sat-sun"}
-_RESOURCES = ("cpu", "memory", "ephemeral-storage")
 _COUNTED = "pods services services.loadbalancers services.nodeports secrets configmaps persistentvolumeclaims"
 _QUOTA_KEYS = (
-    *(prefix + resource for prefix in ("requests.", "limits.", "") for resource in _RESOURCES),
+    *(prefix + resource for prefix in ("requests.", "limits.", "") for resource in STANDARD_RESOURCES),
     *_COUNTED.split(),
     *("replicationcontrollers", "resourcequotas", "requests.storage"),
 )
 _NAME = re.compile(r"[a-z0-9]([-a-z0-9.]{0,198}[a-z0-9])?")
-_LARGEST_INTEGER = 2**31 - 1
+LARGEST_INTEGER = 2**31 - 1
 
 
 def text(value: Any) -> str:
@@ -59,7 +59,7 @@ def percent(value: Any) -> int:
         example = int(fraction[1].ljust(2, "0")) if fraction else 65
         fix = f"write a whole percentage of the CPU request, such as `{example}`"
         raise BadValueError(f"{described(value)} is not a whole percentage", fix)
-    return integer(1, _LARGEST_INTEGER, digits[1])
+    return integer(1, LARGEST_INTEGER, digits[1])
 
 
 def seconds(value: Any) -> int:
@@ -68,7 +68,7 @@ def seconds(value: Any) -> int:
     except ValueError:
         fix = "write whole seconds, or a duration such as `90s`, `5m` or `1h`"
         raise BadValueError(f"{described(value)} is not a duration", fix) from None
-    return integer(0, _LARGEST_INTEGER, duration)
+    return integer(0, LARGEST_INTEGER, duration)
 
 
 def quantity(value: Any) -> str:
@@ -82,7 +82,7 @@ def limit(value: Any) -> str:
 
 
 def resource_name(name: str) -> str:
-    return _known_key(name, _RESOURCES, "a resource")
+    return _known_key(name, STANDARD_RESOURCES, "a resource")
 
 
 def quota_key(name: str) -> str:
@@ -124,6 +124,12 @@ def clock_time(value: Any) -> str:
     return f"{found[1]:0>2}:{found[2]}"
 
 
+def minutes_of(clock: str) -> int:
+    """Since midnight, for what `clock_time` gives."""
+    hours, minutes = clock.split(":")
+    return int(hours) * 60 + int(minutes)
+
+
 def days(value: Any) -> list[str]:
     """Days such as `Mon-Fri`, `Sat, Sun` or `[Mon, Wed]` as a list of three-letter names."""
     written = ",".join(map(text, value)) if isinstance(value, list) else text(value)
@@ -143,11 +149,16 @@ def _weekday(word: str) -> int:
     raise BadValueError(f"{described(word)} is not a day", "write English names, such as `Mon-Fri` or `Sat, Sun`")
 
 
-def time_zone(value: Any) -> str:
+@cache
+def _zones() -> list[str]:
+    """Those of the tzdata package, not the machine's: output must be the same everywhere."""
     from importlib.resources import files
 
-    # The tzdata package, not the machine's zones: output must be the same everywhere.
-    zones = files("tzdata").joinpath("zones").read_text().split()
+    return files("tzdata").joinpath("zones").read_text().split()
+
+
+def time_zone(value: Any) -> str:
+    zones = _zones()
     if (zone := text(value)) not in zones:
         city = [known for known in zones if known.lower().endswith(f"/{zone.lower()}")]
         match = city[0] if city else closest(zone, zones)

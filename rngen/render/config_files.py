@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from rngen.diagnostics.paths import Json
@@ -21,6 +22,7 @@ class ConfigFiles(NamedTuple):
     mounts: list[Json]
 
     @classmethod
+    @lru_cache(maxsize=1)  # the ConfigMap, the Deployment and each job of one workload ask in turn
     def of(cls, blueprint: Blueprint) -> "ConfigFiles | None":
         if not (entries := blueprint.values.get("configFiles")):
             return None

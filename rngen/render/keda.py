@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from rngen.diagnostics.paths import DataPath, Json, dig
 from rngen.kube.autoscalers import METRIC_SOURCES, TARGET_FIELDS
-from rngen.kube.keda import RESOURCE_TRIGGERS, TRANSFER_OWNERSHIP
+from rngen.kube.keda import RESOURCE_TRIGGERS, TIMING_FIELDS, TRANSFER_OWNERSHIP
 from rngen.profile.kubernetes_fields import typed_spec
 from rngen.profile.merging import merge
 from rngen.profile.paths import signals
@@ -12,7 +12,6 @@ from rngen.render.autoscaling import SECTION, scaling_variables, uses_keda
 from rngen.render.blueprint import Blueprint, Planned, Section, named_list
 from rngen.render.schedule import cron_trigger
 
-TIMING = ("pollingInterval", "cooldownPeriod", "initialCooldownPeriod", "idleReplicaCount")
 _DEFAULT_FAILURE_THRESHOLD = 3
 
 
@@ -32,7 +31,7 @@ def plan_scaled_object(blueprint: Blueprint) -> Iterator[Planned]:
         SECTION,
         autoscaling,
         annotations={TRANSFER_OWNERSHIP: "true"} if takes_over else {},
-        timing={key: autoscaling[key] for key in TIMING if key in autoscaling},
+        timing={key: autoscaling[key] for key in TIMING_FIELDS if key in autoscaling},
         fallback={"failureThreshold": _DEFAULT_FAILURE_THRESHOLD} | fallback if fallback else None,
         advanced=merge(derived, _typed("ScaledObject", autoscaling, "advanced") or {}) or None,
         triggers=[_trigger(blueprint, (*SECTION, *signal)) for signal in signals(autoscaling)],

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 
 from rngen.diagnostics.finding import Finding
 from rngen.diagnostics.paths import DataPath, dig
+from rngen.kube.keda import TIMING_FIELDS
 from rngen.kube.versions import HPA_TOLERANCE_SINCE
 from rngen.profile.merging import contributions
 from rngen.profile.shorthands import MAIN_PORT
 from rngen.render.autoscaling import SECTION, lost_tolerances, uses_keda
 from rngen.render.blueprint import Blueprint
-from rngen.render.keda import TIMING
 
-_KEDA_ONLY = frozenset({*TIMING, "fallback", "advanced"})
+_KEDA_ONLY = frozenset({*TIMING_FIELDS, "fallback", "advanced"})
 _SERVING_PORT = re.compile(r"web|www|app|api|main|server|rest|http-(web|app|api|server)")
 
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection, Set
 
 from rngen.diagnostics.paths import DataPath, Json
-from rngen.profile.values import WEEKDAYS
+from rngen.profile.values import WEEKDAYS, minutes_of
 from rngen.render.blueprint import Blueprint, Section
 
 _DAY = 24 * 60
@@ -30,7 +30,7 @@ def cron_trigger(blueprint: Blueprint, path: DataPath, window: Section) -> Json:
 
 def window_expressions(window: Section, prewarm_minutes: int) -> tuple[str, str] | None:
     days = {_DAY_NUMBERS[day] for day in window["days"]} if "days" in window else set(_WEEK)
-    return cron_window(days, _minutes(window["from"]), _minutes(window["to"]), prewarm_minutes)
+    return cron_window(days, minutes_of(window["from"]), minutes_of(window["to"]), prewarm_minutes)
 
 
 def cron_window(days: Set[int], start: int, end: int, prewarm: int) -> tuple[str, str] | None:
@@ -46,11 +46,6 @@ def cron_window(days: Set[int], start: int, end: int, prewarm: int) -> tuple[str
         first_days = {day for day in days if (day - 1) % 7 not in days}
         last_days = {day for day in days if (day + 1) % 7 not in days}
     return (_expression(first_days, start), _expression(last_days, end)) if first_days else None
-
-
-def _minutes(clock_time: str) -> int:
-    hours, minutes = clock_time.split(":")
-    return int(hours) * 60 + int(minutes)
 
 
 def _expression(days: Collection[int], minutes: int) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from rngen.diagnostics.wording import trimmed
 from rngen.kube.durations import format_duration
 
 FIGURES = {
@@ -59,4 +60,4 @@ def verdicts(expect: Mapping[str, float], summary: Summary) -> list[Verdict]:
 def format_figure(figure: str, value: float) -> str:
     if figure.endswith("Seconds"):
         return format_duration(int(value))
-    return f"{value:,.2f}".rstrip("0").removesuffix(".") + ("%" if figure.endswith("Percent") else "")
+    return trimmed(f"{value:,.2f}") + ("%" if figure.endswith("Percent") else "")

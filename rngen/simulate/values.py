@@ -8,7 +8,7 @@ from rngen.diagnostics.validation import BadValueError
 from rngen.diagnostics.wording import described
 from rngen.kube.durations import format_duration, parse_duration
 from rngen.kube.quantities import milli
-from rngen.profile.values import clock_time, integer, quantity, seconds, text
+from rngen.profile.values import clock_time, integer, minutes_of, quantity, seconds, text
 
 DEFAULT_START = datetime(2027, 1, 4)
 MAX_DURATION_SECONDS = 92 * 86400
@@ -26,8 +26,7 @@ class Moment(NamedTuple):
 def moment(value: Any) -> Moment:
     if ":" not in text(value):
         return Moment(seconds(value), False)
-    hours, minutes = clock_time(value).split(":")
-    return Moment(int(hours) * 3600 + int(minutes) * 60, True)
+    return Moment(60 * minutes_of(clock_time(value)), True)
 
 
 def duration(value: Any) -> int:

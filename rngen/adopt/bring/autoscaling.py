@@ -2,15 +2,13 @@
 
 from collections import Counter
 
-from rngen.adopt.bring.pods import less, translated
+from rngen.adopt.bring.pods import by_name, less, translated
 from rngen.adopt.normal.hpa import cpu_metric
 from rngen.diagnostics.paths import Json, dig
 from rngen.kube.autoscalers import DEFAULT_CPU_TARGET, KEDA_HPA_CONFIG, KEDA_MAX_REPLICAS, METRIC_SOURCES
-from rngen.kube.keda import TRANSFER_OWNERSHIP
+from rngen.kube.keda import TIMING_FIELDS, TRANSFER_OWNERSHIP
 from rngen.kube.manifest import Manifest
 from rngen.profile import paths
-
-_KEDA_FIELDS = ("pollingInterval", "cooldownPeriod", "initialCooldownPeriod", "idleReplicaCount", "fallback")
 
 
 def autoscaling_fields(autoscaler: Manifest, container: str) -> Json:
@@ -48,12 +46,9 @@ def _from_keda(scaled_object: Manifest) -> Json:
     spec = scaled_object.spec
     found = translated(paths.OBJECTS["ScaledObject"], {"spec": spec})
     fields = {"minReplicas": found.get("minReplicas", 0), "maxReplicas": found.get("maxReplicas", KEDA_MAX_REPLICAS)}
-    fields |= {key: found[key] for key in (*_KEDA_FIELDS, "behavior", "advanced") if key in found}
-    triggers = spec["triggers"]
-    names = [trigger.get("name") for trigger in triggers]
-    is_named = all(names) and len(set(names)) == len(names)
+    fields |= {key: found[key] for key in (*TIMING_FIELDS, "fallback", "behavior", "advanced") if key in found}
     # A key would become the trigger's name, which is part of its metric's name.
-    fields["triggers"] = {trigger["name"]: less(trigger, "name") for trigger in triggers} if is_named else triggers
+    fields["triggers"] = by_name(spec["triggers"])
     if not takes_over_hpa(scaled_object):
         return (fields if "minReplicas" in found else less(fields, "minReplicas")) | {"takeOverHpa": False}
     config = KEDA_HPA_CONFIG[-1]

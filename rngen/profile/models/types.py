@@ -14,7 +14,6 @@ from rngen.profile import kubernetes_fields, shorthands, values
 
 T = TypeVar("T")
 ANY_SCALAR = ["string", "number", "boolean"]
-_LARGEST = 2**31 - 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,9 +52,9 @@ def with_fields_of(*definitions: str, **elsewhere: str | None) -> Callable[[type
     return register
 
 
-def kubernetes(definition: str, field: str | None = None) -> PlainValidator:
+def kubernetes(definition: str) -> PlainValidator:
     """A value that the bundled Kubernetes schema types, and checks once it is rendered."""
-    return PlainValidator(partial(kubernetes_fields.typed, definition, field))
+    return PlainValidator(partial(kubernetes_fields.typed, definition, None))
 
 
 def shown(title: str, json_type: str | list[str], **keywords: Any) -> WithJsonSchema:
@@ -81,7 +80,9 @@ def by_name(key: str = "name") -> Also:
 Text = Annotated[str, PlainValidator(values.text), shown("text", ANY_SCALAR)]
 Name = Annotated[str, PlainValidator(values.name), shown("name", ["string", "integer"])]
 Flag = Annotated[bool, PlainValidator(values.boolean), shown("boolean", "boolean")]
-Count = Annotated[int, PlainValidator(partial(values.integer, 0, _LARGEST)), shown("integer", "integer", minimum=0)]
+Count = Annotated[
+    int, PlainValidator(partial(values.integer, 0, values.LARGEST_INTEGER)), shown("integer", "integer", minimum=0)
+]
 PortNumber = Annotated[
     int, PlainValidator(partial(values.integer, 1, 65535)), shown("port", "integer", minimum=1, maximum=65535)
 ]

@@ -1,0 +1,19 @@
+"""What `check` and `doctor` share: how findings are printed, and which of them fail the run."""
+
+from collections.abc import Iterable
+
+import click
+
+from rngen.cli.reporting import FIX_THE_INPUT
+from rngen.diagnostics.finding import Finding, Severity
+from rngen.diagnostics.formats import FORMATS
+
+format_option = click.option(
+    "--format", "style", type=click.Choice(list(FORMATS)), default="text", help="How to print the findings."
+)
+strict_option = click.option("--strict", is_flag=True, help="Exit with 1 on a warning too.")
+
+
+def exit_if_failed(findings: Iterable[Finding], *, strict: bool) -> None:
+    if any(found.severity is Severity.ERROR or (strict and found.severity is Severity.WARNING) for found in findings):
+        raise click.exceptions.Exit(FIX_THE_INPUT)
