@@ -18,6 +18,7 @@ def main() -> None:
     gc.disable()
     marks = [time.perf_counter()]
     from rngen.checks.engine import check
+    from rngen.checks.registry import all_rules
     from rngen.load import Options, load_profile, render_profiles
     from rngen.profile.profile import Profile
 
@@ -25,7 +26,7 @@ def main() -> None:
     marks.append(time.perf_counter())
     profile = Profile.read(Path(sys.argv[1]))
     marks.append(time.perf_counter())
-    (loaded,) = render_profiles([profile], Options(will_check=True))
+    (loaded,) = render_profiles([profile], Options(screen_with=list(all_rules().values())))
     marks.append(time.perf_counter())
     check(loaded)
     marks.append(time.perf_counter())

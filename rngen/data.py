@@ -11,7 +11,9 @@ def dig(data: Any, *path: str | int) -> Any:
     """Return the value at a path, or None where the path leads nowhere."""
     try:
         for step in path:
-            data = data[step]
+            if data is None:
+                break
+            data = data.get(step) if type(data) is dict else data[step]
     except (LookupError, TypeError):
         return None
     return data

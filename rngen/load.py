@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from rngen.checks.registry import Stage, all_rules, leaves_objects_unread, stage_of
+from rngen.checks.registry import Rule, Stage, leaves_objects_unread, stage_of
 from rngen.data import Json
 from rngen.diagnostics.finding import Finding, InputError, Location, Severity, error, has_errors
 from rngen.diagnostics.positions import Document, Source
@@ -35,8 +35,11 @@ class Options(NamedTuple):
     """Wins over a profile's `kubernetesVersion`."""
     root: Path | None = None
     parameters: Parameters = NO_PARAMETERS
-    will_check: bool = False
-    """Whether every rule is to run. Those that need only one workload then run while it is rendered."""
+    screen_with: Sequence[Rule] = ()
+    """The rules that `check` is going to run. They then run on each batch of workloads where it is rendered.
+
+    A set's `index` has only the objects that are left to check.
+    """
 
 
 def load(paths: Sequence[str], options: Options) -> list[ObjectSet]:
@@ -142,17 +145,13 @@ def _render_candidates(candidates: Sequence["Candidate"], options: Options) -> l
 
 def render_profiles(profiles: Sequence["Profile"], options: Options) -> Iterator[ObjectSet]:
     """Render profiles that have been read, side by side."""
-    from rngen.checks.screening import screen, workloads_stand_alone
+    from rngen.checks.screening import screen_for, settle
     from rngen.render.pipeline import render
 
-    if options.will_check:
-        all_rules()  # imported once, and not by each process
-    results = render(profiles, options.version, _is_live_rule, screen if options.will_check else None)
+    results = render(profiles, options.version, _is_live_rule, screen_for(options.screen_with))
     for profile, result in zip(profiles, results, strict=True):
-        loaded = ObjectSet(result.index, result.findings, profile.name, profile, result.parts)
-        if result.passed_rules and workloads_stand_alone(result.index):
-            loaded = replace(loaded, passed_rules=result.passed_rules)
-        yield loaded
+        index, screened = settle(result)
+        yield ObjectSet(index, result.findings, profile.name, profile, result.parts, screened=screened)
 
 
 def _is_live_rule(name: str) -> bool:

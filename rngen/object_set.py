@@ -1,10 +1,11 @@
 """Objects that are applied together, as they come from loading."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
-from rngen.diagnostics.finding import Finding
+from rngen.diagnostics.finding import Finding, Skipped
 from rngen.kube.index import Index
 
 if TYPE_CHECKING:
@@ -12,6 +13,15 @@ if TYPE_CHECKING:
 
 MANIFESTS = "manifests"
 """The name of a set that is no profile's."""
+
+
+class Screened(NamedTuple):
+    """What the rules have settled while a profile was rendered."""
+
+    passed_rules: frozenset[str]
+    skipped: Sequence[Skipped]
+    kinds: Counter[tuple[str, str]]
+    whole_index: Callable[[], Index]
 
 
 @dataclass(frozen=True)
@@ -29,5 +39,15 @@ class ObjectSet:
     """Files in a directory that are neither manifests nor profiles."""
     layers: Sequence[str] = ()
     """Profile files in a directory that counted only as layers of others."""
-    passed_rules: frozenset[str] = frozenset()
-    """The rules that ran while a profile was rendered, and found nothing. `check` does not run them again."""
+    screened: Screened | None = None
+    """If this is set, `index` has only the objects that are left to check."""
+
+    def whole_index(self) -> Index:
+        return self.screened.whole_index() if self.screened else self.index
+
+    @property
+    def kinds(self) -> Counter[tuple[str, str]]:
+        """How many of all its objects have each `apiVersion` and `kind`."""
+        if self.screened:
+            return self.screened.kinds
+        return Counter((manifest.api_version, manifest.kind) for manifest in self.index.manifests)

@@ -96,20 +96,23 @@ def check(
     config = config or load_config()
     waivers = Waivers(objects.index, config.rules)
     result = CheckResult(objects, waivers)
-    for name in config.disabled:
-        waivers.leave_undecided(config.rules[name])
     result.load_findings += _load_findings(objects, waivers, config)
     enabled = (rule for name, rule in config.rules.items() if name not in config.disabled)
     wanted = (rule for rule in enabled if only is None or rule.name in only)
-    rules = [rule for rule in wanted if rule.name not in objects.passed_rules]
+    rules = list(wanted)
+    if objects.screened:
+        names = {rule.name for rule in rules}
+        result.skipped = [entry for entry in objects.screened.skipped if entry.rule in names]
+        rules = [rule for rule in rules if rule.name not in objects.screened.passed_rules]
     for rule, outcome in _run(rules, objects.index, live):
         if isinstance(outcome, Skipped):
             result.skipped.append(outcome._replace(rule=rule.name))
-            waivers.leave_undecided(rule)
         elif waivers.waives(rule, outcome.manifest) or is_cascading(outcome):
             result.suppressed.append(RuleViolation(rule, outcome))
         else:
             result.violations.append(_configured(rule, outcome, config))
+    for name in {*config.disabled, *(entry.rule for entry in result.skipped)}:
+        waivers.leave_undecided(config.rules[name])
     if only is None:
         _add_faulty_waivers(result, waivers, config)
     result.skipped = sorted(set(result.skipped))

@@ -64,6 +64,16 @@ class Stage(Enum):
     """By a command, about what it was asked to do."""
 
 
+class Reach(Enum):
+    """How far a rule that goes through the Index looks. It lets the rule run where a workload is rendered."""
+
+    WORKLOAD = auto()
+    """It compares no workload with another. It may read the Namespace, LimitRanges and ResourceQuotas."""
+    LINKED = auto()
+    """Where it neither finds nor skips anything, only objects that share a name, pods or a budget can change that."""
+    ANY = auto()
+
+
 Outcomes = Iterable[Violation | Skipped]
 Subject = TypeVar("Subject")
 RuleFunction = Callable[[Subject, Index], Outcomes]
@@ -81,7 +91,7 @@ class Rule(NamedTuple):
     kinds: tuple[str, ...] = ()
     function: RuleFunction[Any] | None = None
     """None where the findings are made elsewhere, such as by the YAML reader."""
-    one_workload: bool = False
+    reach: Reach = Reach.ANY
 
 
 _RULES: dict[str, Rule] = {}
@@ -115,20 +125,17 @@ def rule_hint(name: str, rules: Iterable[str]) -> str:
 
 
 def rule(
-    name: str, severity: Severity, category: Category, subject: type[Subject], *kinds: str, one_workload: bool = False
+    name: str, severity: Severity, category: Category, subject: type[Subject], *kinds: str, reach: Reach = Reach.ANY
 ) -> Callable[[RuleFunction[Subject]], RuleFunction[Subject]]:
     """Declare a rule that sees each Container, Workload, Autoscaler or Manifest (of `kinds`), or the Index once.
 
     A rule on any other type is live: it runs only on the subjects of that type that are handed to `check`.
-
-    `one_workload` is for a rule that searches the Index, but compares no workload with another. It can then run while
-    the workloads are rendered, as a rule that does not search the Index does anyway.
     """
 
     def register(function: RuleFunction[Subject]) -> RuleFunction[Subject]:
         stage = Stage.OBJECTS if subject in _OBJECT_VIEWS else Stage.LIVE
         text = function.__doc__ or ""
-        _register(Rule(name, severity, category, stage, True, text, subject, kinds, function, one_workload))
+        _register(Rule(name, severity, category, stage, True, text, subject, kinds, function, reach))
         return function
 
     return register

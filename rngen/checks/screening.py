@@ -1,15 +1,40 @@
-"""Runs the rules that need only one workload where that workload is rendered, so that `check` can leave them out.
+"""Runs the rules on each batch of workloads where it is rendered, so that `check` sees only what is left.
 
-Screening reports nothing. A rule that finds something, or asks about other workloads, has not passed, and `check` runs
-it on the whole set. So the findings and their order do not depend on how the workloads were divided.
+Screening reports nothing. `check` runs a rule again where it found something and, if the batches are linked, runs those
+that compare workloads on all of them. So the findings do not depend on how the workloads were divided.
 """
 
-from collections.abc import Sequence
-from typing import Any, NoReturn, cast
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from typing import Any, NamedTuple, NoReturn, TypeVar, cast
 
 from rngen.checks.engine import subjects_by_type
-from rngen.checks.registry import Rule, Stage, all_rules
+from rngen.checks.links import NAMESPACE_WIDE_KINDS, Links, TracedIndex, are_unlinked, namespaces_in
+from rngen.checks.registry import Reach, Rule, Stage
+from rngen.checks.waivers import has_waivers
+from rngen.diagnostics.finding import Skipped
 from rngen.kube.index import Index
+from rngen.kube.manifest import Manifest
+from rngen.kube.violation import Violation
+from rngen.object_set import Screened
+from rngen.render.batches import Screen
+from rngen.render.pipeline import RenderedProfile
+
+T = TypeVar("T")
+
+
+class Screening(NamedTuple):
+    """What the rules made of one batch."""
+
+    passed_alone: frozenset[str]
+    """The rules that pass whatever else is in the profile."""
+    passed_if_unlinked: frozenset[str]
+    skipped: list[Skipped]
+    links: Links | None
+    """None if some rule has to see every workload."""
+    is_clean: bool
+    """Whether `check` can do without the batch's objects, unless it is linked to another."""
 
 
 class _NeedsOtherWorkloadsError(Exception):
@@ -31,38 +56,130 @@ class _OwnLookUps:
         raise _NeedsOtherWorkloadsError
 
 
-def screen(index: Index) -> frozenset[str]:
-    """Return the names of the rules that the objects of some workloads pass without a look at any others."""
-    rules = [rule for rule in all_rules().values() if rule.function and rule.stage is Stage.OBJECTS]
-    subjects = subjects_by_type(rules, index)
+class _TracedLookUps(_OwnLookUps):
+    """Adds the look-ups whose answers hold for the whole profile if no batch is linked to another."""
+
+    def __init__(self, index: TracedIndex) -> None:
+        super().__init__(index)
+        self.get = index.get
+        self.same_name = index.same_name
+        self.selected_by = index.selected_by
+        self.namespace_of = index.namespace_of
+        self._index = index
+        self._derived: dict[object, Any] = {}
+
+    def of_kind(self, kind: str) -> Sequence[Manifest]:
+        if self._index.of_kind(kind):
+            raise _NeedsOtherWorkloadsError
+        self._index.wanted.add(kind)
+        return ()
+
+    def derived(self, build: Callable[[Index], T]) -> T:
+        return Index.derived(cast(Index, self), build)
+
+
+def screen_for(rules: Iterable[Rule]) -> Screen[Screening] | None:
+    """Return the function that screens a batch with these rules, if there are any."""
+    on_objects = [rule for rule in rules if rule.function and rule.stage is Stage.OBJECTS]
+    return partial(_screen, on_objects) if on_objects else None
+
+
+def _screen(rules: Sequence[Rule], top_level: Index, manifests: Sequence[Manifest]) -> Screening:
+    """Run the rules on the objects of some workloads. `top_level` has the profile's own `objects`."""
+    namespace_wide = top_level.derived(_namespace_wide_objects)
+    namespaces = dict.fromkeys(manifest.namespace for manifest in manifests)
+    context = [manifest for namespace in namespaces for manifest in namespace_wide.get(namespace, ())]
+    index = TracedIndex([*context, *manifests], like=top_level)
+    run = _Runner(rules, index)
     own_look_ups = cast(Index, _OwnLookUps(index))
-    passed = []
+    across_workloads = []
     for rule in rules:
-        if rule.subject is Index and not rule.one_workload:
-            continue
-        if _passes(rule, subjects[rule.subject, rule.kinds], index if rule.one_workload else own_look_ups):
-            passed.append(rule.name)
-    return frozenset(passed)
+        try:
+            run.exactly(rule, index if rule.reach is Reach.WORKLOAD else own_look_ups)
+        except _NeedsOtherWorkloadsError:
+            across_workloads.append(rule)
+    passed_alone = frozenset(run.passed.difference(entry.rule for entry in run.skipped))
+    if not _workloads_stand_alone(index) or not _run_across(across_workloads, run, index):
+        return Screening(passed_alone, passed_alone, [], None, is_clean=False)
+    is_clean = len(run.passed) == len(rules) and not has_waivers(index)
+    return Screening(passed_alone, frozenset(run.passed), run.skipped, Links.of(index), is_clean)
 
 
-def _passes(rule: Rule, subjects: Sequence[Any], index: Index) -> bool:
-    function = rule.function
-    assert function is not None
+def settle(profile: RenderedProfile[Screening]) -> tuple[Index, Screened | None]:
+    """Return the objects that are left to check, and what the screenings of all batches have settled."""
+    screenings = [screening for screening in profile.screenings if screening]
+    if not screenings or len(screenings) < len(profile.screenings):
+        return profile.index(), None
+    links = [screening.links for screening in screenings if screening.links]
+    if len(links) == len(screenings) and are_unlinked(links):
+        passed = frozenset.intersection(*(screening.passed_if_unlinked for screening in screenings))
+        skipped = [entry for screening in screenings for entry in screening.skipped]
+        return profile.index_without_clean_batches(), Screened(passed, skipped, profile.kinds, profile.index)
+    index = profile.index()
+    if not _workloads_stand_alone(index):
+        return index, None
+    passed = frozenset.intersection(*(screening.passed_alone for screening in screenings))
+    return index, Screened(passed, [], profile.kinds, lambda: index)
+
+
+class _Runner:
+    """Runs rules on one batch, and keeps which of them have passed and what they have skipped."""
+
+    def __init__(self, rules: Sequence[Rule], index: Index) -> None:
+        self.passed: set[str] = set()
+        self.skipped: list[Skipped] = []
+        self._subjects = subjects_by_type(rules, index)
+
+    def exactly(self, rule: Rule, index: Index) -> None:
+        """Run a rule until its first violation. What it skips here, it would skip in the whole profile."""
+        skipped = []
+        for outcome in self._outcomes(rule, index):
+            if not isinstance(outcome, Skipped):
+                return
+            skipped.append(Skipped(outcome.subject, outcome.reason, rule.name))
+        self.passed.add(rule.name)
+        self.skipped += skipped
+
+    def is_silent(self, rule: Rule, index: Index) -> bool:
+        """Return whether a rule neither finds nor skips anything, and so has passed."""
+        if any(self._outcomes(rule, index)):
+            return False
+        self.passed.add(rule.name)
+        return True
+
+    def _outcomes(self, rule: Rule, index: Index) -> Iterator[Violation | Skipped]:
+        function = rule.function
+        assert function is not None
+        for subject in [index] if rule.subject is Index else self._subjects[rule.subject, rule.kinds]:
+            yield from function(subject, index)
+
+
+def _run_across(rules: Sequence[Rule], run: _Runner, index: TracedIndex) -> bool:
+    """Run the rules that compare workloads. Return False as soon as one has to see all of them."""
+    traced_look_ups = cast(Index, _TracedLookUps(index))
     try:
-        for subject in subjects:
-            for _ in function(subject, index):
-                return False
+        for rule in rules:
+            if rule.reach is not Reach.LINKED or not run.is_silent(rule, index):
+                run.exactly(rule, traced_look_ups)
     except _NeedsOtherWorkloadsError:
         return False
     return True
 
 
-def workloads_stand_alone(index: Index) -> bool:
+def _namespace_wide_objects(index: Index) -> dict[str, list[Manifest]]:
+    by_namespace = defaultdict(list)
+    for kind in NAMESPACE_WIDE_KINDS:
+        for manifest in index.of_kind(kind):
+            by_namespace[manifest.name if kind == "Namespace" else manifest.namespace].append(manifest)
+    return by_namespace
+
+
+def _workloads_stand_alone(index: Index) -> bool:
     """Return whether each workload looks the same by itself as in the whole profile. Otherwise screening is void.
 
-    It does not if an object of another scales it, owns it, lends it a pod template or gives it default resources.
+    It does not if an object of another scales it, owns it, lends it a pod template or bears on its whole namespace.
     """
-    if len(index.authored) < len(index.manifests):
+    if any(manifest.owners for manifest in index.manifests):
         return False
     if any("workloadRef" in rollout.spec for rollout in index.of_kind("Rollout")):
         return False
@@ -70,9 +187,8 @@ def workloads_stand_alone(index: Index) -> bool:
         target = index.scaled_by(autoscaler)
         if target is None or target.facts.name != autoscaler.manifest.facts.name:
             return False
-    limit_ranges = index.of_kind("LimitRange")
-    if not limit_ranges:
+    namespace_wide = [manifest for kind in NAMESPACE_WIDE_KINDS for manifest in index.of_kind(kind)]
+    if not namespace_wide:
         return True
-    # Every batch has the profile's own LimitRanges. Which of them apply is certain only where namespaces are written.
-    is_owned = any(limit_range.facts.name for limit_range in limit_ranges)
-    return not is_owned and all(manifest.namespace for manifest in (*limit_ranges, *index.workloads))
+    # A batch gets those of the profile's own that are for its namespaces, so these have to be written.
+    return not any(manifest.facts.name for manifest in namespace_wide) and "" not in namespaces_in(index)

@@ -8,7 +8,7 @@ from typing import Literal
 from jsonschema_rs import ValidationError, ValidationErrorKind, Validator
 
 from rngen.checks.config import CONFIG_NAME
-from rngen.checks.registry import Category, Outcomes, Rule, Stage
+from rngen.checks.registry import Category, Outcomes, Reach, Rule, Stage
 from rngen.data import DataPath, Json, dig, dotted
 from rngen.diagnostics.finding import Severity
 from rngen.diagnostics.wording import listed
@@ -34,7 +34,10 @@ class TeamRule:
 
     def as_rule(self) -> Rule:
         """Return it as the engine runs it."""
-        return Rule(self.name, self.severity, Category.TEAM, Stage.OBJECTS, True, self._page(), Manifest, (), self._run)
+        page = self._page()
+        return Rule(
+            self.name, self.severity, Category.TEAM, Stage.OBJECTS, True, page, Manifest, (), self._run, Reach.WORKLOAD
+        )
 
     def _page(self) -> str:
         scope = listed(self.kinds, most=len(self.kinds)) or "any kind"

@@ -146,6 +146,11 @@ class Waivers:
             yield from [manifest, *self._index.derived(_companions).get(manifest, ())]
 
 
+def has_waivers(index: Index) -> bool:
+    """Return whether an object or its workload has a waiver. Those at the top of a profile do not count."""
+    return any(waiver.manifest for _, waiver in _written(index))
+
+
 def _written(index: Index) -> Iterator[tuple[Scope, Waiver]]:
     """Yield every waiver in the index, with its scope."""
     for name, reason in index.facts.waivers.items():

@@ -69,11 +69,11 @@ def command(
             from rngen.cli.fixing import fix_and_report
 
             fix_and_report(paths, options, config)
-        sets = load(paths, options._replace(will_check=True))
+        sets = load(paths, options._replace(screen_with=list(config.rules.values())))
         results = check_together(sets, config)
         occurrences = occurrences_in(results)
         skipped = [entry for result in results for entry in (*result.skipped, *_unread(result.objects, baseline))]
-        if not any(loaded.index.manifests for loaded in sets) and not occurrences:
+        if not any(loaded.kinds for loaded in sets) and not occurrences:
             raise InputError(_nothing_to_check(paths))
         if baseline:
             from rngen.cli.baseline import apply_baseline
@@ -85,7 +85,7 @@ def command(
     findings = merged(occurrences, profiles)
     click.echo(FORMATS[style](Report(findings, skipped, describe, fold=True)), nl=False)
     print_layers([name for loaded in sets for name in loaded.layers])
-    objects = sum(len(loaded.index.manifests) for loaded in sets)
+    objects = sum(loaded.kinds.total() for loaded in sets)
     scope = f" in {counted(objects, 'object')}" if objects else ""
     origin = f" from {counted(profiles, 'profile')}" if profiles else ""
     click.echo(f"{tally(findings)}{scope}{origin}.", err=True)
@@ -107,7 +107,7 @@ def _without_ignored(config: Config, arguments: Sequence[str]) -> Config:
 
 def _unread(loaded: ObjectSet, baseline: Path | None) -> list[Skipped]:
     """Return the kinds and files that could not be checked in full."""
-    kinds = sorted({manifest.kind for manifest in loaded.index.manifests if not has_schema(manifest)})
+    kinds = sorted({kind for api_version, kind in loaded.kinds if not has_schema(api_version, kind)})
     files = [name for name in loaded.skipped if not baseline or os.path.realpath(name) != os.path.realpath(baseline)]
     return [
         *(Skipped(kind, "rngen has no full schema for the kind") for kind in kinds),

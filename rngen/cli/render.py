@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from rngen.checks.config import load_config
+from rngen.checks.config import Config, load_config
 from rngen.checks.engine import CheckResult
 from rngen.checks.report import Occurrence, check_together, merged
 from rngen.cli.confirming import confirm_option
@@ -70,10 +70,11 @@ def command(
     if output and not check_only:
         # Held from before the profiles are read, or a slow run could write older profiles over a later run's output.
         click.get_current_context().with_resource(locked(output))
-    by_path = _load(profiles, output, options._replace(will_check=True))
+    config = load_config()
+    by_path = _load(profiles, output, options._replace(screen_with=list(config.rules.values())))
     paths = list(by_path)
     sets = list(by_path.values())
-    _stop_on_errors(sets, output)
+    _stop_on_errors(sets, config, output)
     known = dict.fromkeys(name for loaded in sets for name in loaded.parts)
     for name in only:
         if name not in known:
@@ -90,7 +91,7 @@ def command(
     if any(update.needs_guard(is_partial=bool(only)) for update in updates):
         from rngen.diff.guard import refuse_harm
 
-        indexes = [loaded.index for loaded in sets]
+        indexes = [loaded.whole_index() for loaded in sets]
         refuse_harm(list(zip(updates, indexes, strict=True)), confirm, is_partial=bool(only))
     for update in updates:
         update.apply()
@@ -146,8 +147,8 @@ def _with_owner(update: Update, profile: Path) -> Update:
     return update if commits is None else update.owned_by(commits)
 
 
-def _stop_on_errors(sets: list[ObjectSet], output: Path | None) -> None:
-    by_profile = {result.objects.name: _findings(result) for result in check_together(sets, load_config())}
+def _stop_on_errors(sets: list[ObjectSet], config: Config, output: Path | None) -> None:
+    by_profile = {result.objects.name: _findings(result) for result in check_together(sets, config)}
     occurrences = (Occurrence(finding, name) for name, group in by_profile.items() for finding in group)
     findings = merged(occurrences, len(sets))
     click.echo(format_folded(findings), err=True, nl=False)

@@ -1,6 +1,7 @@
 """The grammar of image references, as container runtimes read them."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 _PART = r"[a-z0-9]+(?:(?:[._]|__|-+)[a-z0-9]+)*"
@@ -46,6 +47,7 @@ def parse_reference(text: str) -> ImageReference | None:
     return ImageReference(found["name"] or "", (found["tag"] or "") + (found["digest"] or ""))
 
 
+@lru_cache(maxsize=256)
 def is_valid_image(image: str) -> bool:
     """Return whether a kubelet can parse the image. A name needs no version, but a version needs a name."""
     reference = parse_reference(image)

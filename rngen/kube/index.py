@@ -62,7 +62,7 @@ class Index:
 
     def get(self, kind: str, namespace: str, name: str) -> Manifest | None:
         """Return the object that a reference from this namespace finds."""
-        found = self._by_name.get((kind, name))
+        found = self.same_name(kind, name)
         if not found:
             return None
         namespace = namespace or self._implied_namespace

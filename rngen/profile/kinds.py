@@ -54,7 +54,9 @@ def fit_to_kind(name: str, values: Json, layers: Sequence[Layer]) -> Json:
     for layer in layers:
         if layer.is_own and not unused.keys().isdisjoint(layer.data):
             _refuse_unused(name, kind, layers)
-    values = {key: value for key, value in values.items() if key not in unused}
+    values = values.copy()
+    for key in unused.keys() & values.keys():
+        del values[key]
     if kind is STATEFUL_SET and not _is_asked_for("autoscaling", _layers_for_kind(layers)):
         values.pop("autoscaling", None)  # each new pod of a database would be another, empty database
     if kind.runs_to_completion:

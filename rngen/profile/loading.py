@@ -16,6 +16,7 @@ from rngen.files.limits import MAX_EXTENDS_DEPTH
 from rngen.files.reading import Root, read_source
 from rngen.files.submodules import empty_submodules, not_checked_out
 from rngen.kube.objects import looks_like_object
+from rngen.profile.pieces import read_in_pieces
 from rngen.profile.schema.validator import validate_layer
 from rngen.yamlio.reader import read_authored
 
@@ -32,6 +33,9 @@ class ProfileFile(NamedTuple):
 
 def parse_file(path: Path, source: Source) -> ProfileFile:
     """Parse and validate one file, without those that it extends. Raises InputError if it is not a profile at all."""
+    long_file = read_in_pieces(source)
+    if long_file:
+        return ProfileFile(path, *long_file, findings=[], refused=[])
     documents = read_authored(source) or [Document(Source(source.name, "{}"), {})]
     if looks_like_object(documents[0].data):
         fix = "use `rngen check` on manifests, or make a profile of them with `rngen import`"

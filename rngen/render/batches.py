@@ -1,82 +1,107 @@
 """What one process does with a few workloads: layer, render, parse, validate and screen them."""
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
+from collections import Counter
+from collections.abc import Callable, Sequence
+from itertools import islice
+from typing import Generic, NamedTuple, Protocol, TypeVar
 
-from rngen.data import DataPath, Json
-from rngen.diagnostics.finding import Finding, InputError
-from rngen.kube.facts import NO_WORKLOAD_FACTS, ProfileFacts, WorkloadFacts
+from rngen.data import Json
+from rngen.diagnostics.finding import InputError
+from rngen.kube.facts import NO_WORKLOAD_FACTS, ProfileFacts
 from rngen.kube.index import Index
-from rngen.kube.manifest import Manifest
+from rngen.kube.manifest import Manifest, Origin
 from rngen.kube.schema.validation import is_valid
 from rngen.profile.origin import ProfileOrigin
 from rngen.profile.profile import Profile
 from rngen.render.context import RenderContext
 from rngen.render.object_waivers import with_live_waivers
-from rngen.render.origin import PlanKey, WorkloadOrigin
+from rngen.render.origin import WorkloadOrigin
 from rngen.render.templating.environment import Templates
-from rngen.render.workload import RenderedWorkload, render_workload
-
-Screen = Callable[[Index], frozenset[str]]
-"""Returns the names of the rules that the objects of a few workloads pass, whatever else is in the profile."""
-
-ParsedObject = tuple[PlanKey | None, DataPath, Json, WorkloadFacts]
-"""An object's plan, section, data and facts. A Manifest refers to its profile, so it cannot go between processes."""
+from rngen.render.workload import PlannedWorkload, RenderedWorkload, parse_all, plan_workload, render_workload
 
 
-class ParsedWorkload(NamedTuple):
-    name: str
-    text: str
-    objects: list[ParsedObject]
-    findings: list[Finding]
+class _Screening(Protocol):
+    @property
+    def is_clean(self) -> bool:
+        """Whether the rules can do without the batch's objects."""
 
 
-class Batch(NamedTuple):
-    workloads: list[ParsedWorkload]
+ScreeningT = TypeVar("ScreeningT", bound=_Screening)
+Screen = Callable[[Index, Sequence[Manifest]], ScreeningT]
+"""Runs the rules on the objects of a few workloads. The index has the profile's own `objects`."""
+
+Parsed = dict[str, list[Json]]
+"""Objects by workload. A Manifest refers to its profile, so it cannot go between processes."""
+
+
+class Batch(NamedTuple, Generic[ScreeningT]):
+    workloads: dict[str, RenderedWorkload]
+    kinds: Counter[tuple[str, str]]
+    """How many objects have each `apiVersion` and `kind`."""
+    parsed: Parsed | None
+    """None if nothing is likely to read the objects. They take ten times the memory of their text."""
     is_valid: bool
     """Whether every object fits its schema."""
-    passed_rules: frozenset[str]
+    screening: ScreeningT | None
 
 
-class BatchRenderer(NamedTuple):
+class BatchRenderer(NamedTuple, Generic[ScreeningT]):
     """Renders the workloads of one profile."""
 
     profile: Profile
     version: int
     templates: Templates
     is_live_rule: Callable[[str], bool]
-    screen: Screen | None
-    limit_ranges: Sequence[Manifest]
-    """The profile's own, which give their defaults to every workload."""
+    screen: Screen[ScreeningT] | None
+    top_level: Index
+    """The profile's own `objects`."""
 
-    def render(self, names: Sequence[str]) -> Batch:
-        rendered = [self._render_workload(name) for name in names]
-        workloads = list(map(_parse, names, rendered))
-        manifests = [manifest for workload in workloads for manifest in self.manifests_of(workload)]
-        if not all(is_valid(manifest, self.version) for manifest in manifests):
-            return Batch(workloads, is_valid=False, passed_rules=frozenset())
-        return Batch(workloads, is_valid=True, passed_rules=self.passed_rules([*self.limit_ranges, *manifests]))
+    def render(self, names: Sequence[str]) -> Batch[ScreeningT]:
+        # Every workload takes a step before any takes the next, so the step's code stays in the processor's cache.
+        planned = {name: self._plan(name) for name in names}
+        workloads = {name: self._write(plans) for name, plans in planned.items()}
+        parsed = parse(workloads)
+        manifests = [manifest for name in names for manifest in self.manifests_of(name, workloads[name], parsed[name])]
+        kinds = Counter([(manifest.api_version, manifest.kind) for manifest in manifests])
+        all_valid = all(is_valid(manifest, self.version) for manifest in manifests)
+        if not all_valid or self.screen is None:
+            return Batch(workloads, kinds, parsed, all_valid, None)
+        screening = self.screen(self.top_level, manifests)
+        has_findings = any(workload.findings for workload in workloads.values())
+        if screening.is_clean and not has_findings and not any(map(_is_read_when_loaded, manifests)):
+            return Batch(workloads, kinds, None, all_valid, screening)
+        return Batch(workloads, kinds, parsed, all_valid, screening)
 
-    def passed_rules(self, manifests: Sequence[Manifest]) -> frozenset[str]:
-        if self.screen is None:
-            return frozenset()
-        return self.screen(index_of(self.profile, self.version, manifests))
-
-    def manifests_of(self, workload: ParsedWorkload) -> list[Manifest]:
+    def manifests_of(self, name: str, workload: RenderedWorkload, parsed: list[Json]) -> list[Manifest]:
         manifests = []
-        for plan, section, data, facts in workload.objects:
-            if plan is None:
-                manifests.append(Manifest(data, ProfileOrigin(self.profile, section, workload.name), facts))
+        origin: Origin
+        for rendered, data in zip(workload.objects, parsed, strict=True):
+            if rendered.plan is None:
+                origin = ProfileOrigin(self.profile, rendered.section, name)
             else:
-                manifests.append(Manifest(data, WorkloadOrigin(self.profile, self.version, workload.name, plan), facts))
+                origin = WorkloadOrigin(self.profile, self.version, name, rendered.plan)
+            manifests.append(Manifest(data, origin, rendered.own_facts or workload.facts or NO_WORKLOAD_FACTS))
         return manifests
 
-    def _render_workload(self, name: str) -> RenderedWorkload:
+    def _plan(self, name: str) -> PlannedWorkload | InputError:
         try:
             workload = with_live_waivers(self.profile, self.profile.workload(name), self.is_live_rule)
-            return render_workload(RenderContext(self.profile, workload, self.version), self.templates)
+        except InputError as exc:
+            return exc
+        return plan_workload(RenderContext(self.profile, workload, self.version))
+
+    def _write(self, planned: PlannedWorkload | InputError) -> RenderedWorkload:
+        if isinstance(planned, InputError):
+            return RenderedWorkload([], list(planned.findings))
+        try:
+            return render_workload(planned, self.templates)
         except InputError as exc:
             return RenderedWorkload([], list(exc.findings))
+
+
+def parse(workloads: dict[str, RenderedWorkload]) -> Parsed:
+    parsed = iter(parse_all([rendered for workload in workloads.values() for rendered in workload.objects]))
+    return {name: list(islice(parsed, len(workload.objects))) for name, workload in workloads.items()}
 
 
 def index_of(profile: Profile, version: int, manifests: Sequence[Manifest]) -> Index:
@@ -87,12 +112,6 @@ def index_of(profile: Profile, version: int, manifests: Sequence[Manifest]) -> I
     return Index(manifests, version, facts, ProfileOrigin(profile))
 
 
-def as_stream(texts: Iterable[str]) -> str:
-    """Join YAML documents."""
-    return "".join([f"---\n{text}" for text in texts])
-
-
-def _parse(name: str, workload: RenderedWorkload) -> ParsedWorkload:
-    facts = workload.facts or NO_WORKLOAD_FACTS
-    objects = [(each.plan, each.section, each.parse(), each.own_facts or facts) for each in workload.objects]
-    return ParsedWorkload(name, as_stream(each.text for each in workload.objects), objects, workload.findings)
+def _is_read_when_loaded(manifest: Manifest) -> bool:
+    """Return whether loading goes on to look at an object: for a Secret's values, or for files that git ignores."""
+    return manifest.kind == "Secret" or bool(manifest.facts.files_from_disk)

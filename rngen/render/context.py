@@ -85,8 +85,9 @@ class RenderContext:
         """Return a plan's variables without the workload's labels and annotations that its section sets to null."""
         variables = plan.variables
         path = plan.section or (self.kind.section,)
+        section = dig(self.values, *path) or {}
         for field in ("labels", "annotations"):
-            if not variables[field] or dig(self.values, *path, field) is None:
+            if field not in section or not variables[field]:
                 continue
             written: Json = {}
             for _, entries in contributions(self.workload.layers, (*path, field)):

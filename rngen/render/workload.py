@@ -1,6 +1,6 @@
 """One workload as text: each kind planned, laid out by its template, and patched."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import ryaml
@@ -36,14 +36,10 @@ class ObjectText(NamedTuple):
     """None for one of the workload's `objects`."""
     section: DataPath
     text: str
-    is_portable: bool = True
-    """Text that rngen wrote reads the same under every YAML version, so the quickest parser will do."""
+    portable_text: str = ""
+    """The same object as rngen writes it, if `text` is from a team's template."""
     own_facts: WorkloadFacts | None = None
     """Those of one of `objects`, to which the workload's own, such as its connections, do not apply."""
-
-    def parse(self) -> Json:
-        data: Json = ryaml.loads(self.text) if self.is_portable else _objects_in(Source("", self.text))[0]
-        return data
 
 
 class RenderedWorkload(NamedTuple):
@@ -53,18 +49,36 @@ class RenderedWorkload(NamedTuple):
     """None if the workload could not be resolved."""
 
 
-def render_workload(context: RenderContext, templates: Templates) -> RenderedWorkload:
-    values = context.values
-    objects: list[ObjectText] = []
+class PlannedWorkload(NamedTuple):
+    context: RenderContext
+    plans: dict[PlanKey, ObjectPlan]
+    findings: list[Finding]
+
+
+def plan_workload(context: RenderContext) -> PlannedWorkload:
+    plans = {}
     findings: list[Finding] = []
-    sections = {None, context.kind.section, *values}
+    sections = {None, context.kind.section, *context.values}
     for number, planner in enumerate(PLANNERS):
         if planner.section in sections:
             try:
                 for position, plan in enumerate(planner.plan(context)):
-                    objects += _render_plan(context, templates, planner.template, plan, PlanKey(number, position))
+                    plans[PlanKey(number, position)] = plan
             except InputError as exc:
                 findings += exc.findings
+    return PlannedWorkload(context, plans, findings)
+
+
+def render_workload(planned: PlannedWorkload, templates: Templates) -> RenderedWorkload:
+    context = planned.context
+    values = context.values
+    objects: list[ObjectText] = []
+    findings = list(planned.findings)
+    for key, plan in planned.plans.items():
+        try:
+            objects += _render_plan(context, templates, plan, key)
+        except InputError as exc:
+            findings += exc.findings
     if findings:
         # Rules would report the objects that failed as missing. The workload's own can be checked by itself.
         objects = [rendered for rendered in objects if rendered.section == ()]
@@ -76,7 +90,7 @@ def render_workload(context: RenderContext, templates: Templates) -> RenderedWor
         findings += faults
     waves = waves_of(context.profile, values)
     if waves:
-        objects = [_in_migration_order(context, waves, rendered) for rendered in objects]
+        objects = list(_in_migration_order(context, waves, objects))
     facts = _facts(context.workload)
     config_files = None if findings else config_files_of(context)
     if config_files:
@@ -86,10 +100,15 @@ def render_workload(context: RenderContext, templates: Templates) -> RenderedWor
     return RenderedWorkload(objects, [*findings, *ignored_settings(context)], facts)
 
 
-def _render_plan(
-    context: RenderContext, templates: Templates, name: str, plan: ObjectPlan, key: PlanKey
-) -> list[ObjectText]:
+def parse_all(objects: Sequence[ObjectText]) -> list[Json]:
+    """Parse rendered objects. What rngen writes reads the same under every YAML version, so any parser will do."""
+    parsed: list[Json] = ryaml.loads_all("---\n".join([each.portable_text or each.text for each in objects]))
+    return parsed
+
+
+def _render_plan(context: RenderContext, templates: Templates, plan: ObjectPlan, key: PlanKey) -> list[ObjectText]:
     """Render a plan through its template. A team's own may give any number of objects."""
+    name = PLANNERS[key.planner].template
     text = templates.render(name, context.without_deleted_metadata(plan))
     template = templates.get(name)
     if template.is_built_in:
@@ -99,7 +118,7 @@ def _render_plan(
     if context.kind is not DEPLOYMENT:
         _refuse_wrong_target(context, template.file, objects)
     if len(objects) == 1 and not any(line.startswith(("---", "...", "%")) for line in source.lines):
-        return [ObjectText(key, plan.section, source.text, is_portable=False)]
+        return [ObjectText(key, plan.section, source.text, dump(objects[0]))]
     return [ObjectText(key, plan.section, dump(data)) for data in objects]
 
 
@@ -136,7 +155,7 @@ def _objects_in(source: Source) -> list[Json]:
 
 def _patch_and_name_jobs(context: RenderContext, objects: list[ObjectText]) -> Iterator[ObjectText]:
     """Apply the patches, and then name each Job after what it has become."""
-    parsed = [rendered.parse() for rendered in objects]
+    parsed = parse_all(objects)
     patches.refuse_unused(context, [target for data in parsed for target in patches.targets_of(data)])
     for rendered, data in zip(objects, parsed, strict=True):
         final = patches.patched(context, data)
@@ -151,12 +170,13 @@ def _patch_and_name_jobs(context: RenderContext, objects: list[ObjectText]) -> I
             yield ObjectText(rendered.plan, rendered.section, patches.rewritten(final, rendered.text))
 
 
-def _in_migration_order(context: RenderContext, waves: Waves, rendered: ObjectText) -> ObjectText:
-    data = rendered.parse()
-    ordered = in_order(context, waves, rendered.section, data)
-    if ordered is data:
-        return rendered
-    return rendered._replace(text=patches.rewritten(ordered, rendered.text), is_portable=True)
+def _in_migration_order(context: RenderContext, waves: Waves, objects: list[ObjectText]) -> Iterator[ObjectText]:
+    for rendered, data in zip(objects, parse_all(objects), strict=True):
+        ordered = in_order(context, waves, rendered.section, data)
+        if ordered is data:
+            yield rendered
+        else:
+            yield rendered._replace(text=patches.rewritten(ordered, rendered.text), portable_text="")
 
 
 def _facts(workload: ResolvedWorkload) -> WorkloadFacts:

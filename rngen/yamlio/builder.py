@@ -6,6 +6,7 @@ stop at its limits before memory is spent, and decide what an unquoted scalar me
 
 from base64 import b64decode
 from collections.abc import Callable, Iterator
+from sys import intern
 from typing import Any
 
 import yaml
@@ -122,7 +123,7 @@ class DocumentBuilder:
         for_kubectl = self._for_kubectl
         while type(event := next_event()) is not MappingEndEvent:
             is_as_typed = not for_kubectl and type(event) is ScalarEvent and not event.anchor
-            key = event.value if is_as_typed else read_value(event, depth)
+            key = intern(event.value) if is_as_typed else read_value(event, depth)
             if type(key) is not str:
                 key = self._as_key(key, event)
             value_event = next_event()

@@ -18,6 +18,7 @@ _BARE = re.compile(
 _NEEDS_ESCAPE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff\ud800-\udfff]")
 _LONGEST_SIMPLE_KEY = 1000
 _COLLECTIONS = (dict, list)
+_SCALARS = {str, int, bool}
 
 
 @lru_cache(maxsize=4096, typed=True)
@@ -45,19 +46,27 @@ def flow(value: Any) -> str:
 
 def block(value: Any, indent: str = "") -> str:
     """Return a map or list in block style. The caller has already written `indent` on the first line."""
-    if not value or not isinstance(value, _COLLECTIONS):
+    if not value:
         return flow(value)
-    inner = indent + "  "
     lines = []
     if isinstance(value, dict):
         for key, item in value.items():
-            lines.append(f"{_key(key, indent)}:{after_key(item, inner)}")
-    else:
+            if type(item) in _SCALARS:
+                lines.append(_scalar_field(key, item, indent))
+            elif type(item) in _COLLECTIONS and item:
+                inner = indent + "  "
+                lines.append(f"{_key(key, indent)}:\n{inner}{block(item, inner)}")
+            else:
+                lines.append(f"{_key(key, indent)}:{after_key(item, indent + '  ')}")
+    elif isinstance(value, list):
+        inner = indent + "  "
         for item in value:
             if isinstance(item, _COLLECTIONS):
                 lines.append(f"- {block(item, inner)}")
             else:
                 lines.append(f"-{after_key(item, inner)}")
+    else:
+        return scalar(value)
     return f"\n{indent}".join(lines)
 
 
@@ -77,6 +86,11 @@ def after_key(value: Any, indent: str) -> str:
 
 def dump(value: Any) -> str:
     return block(value) + "\n"
+
+
+@lru_cache(maxsize=4096, typed=True)
+def _scalar_field(key: str, value: str | int, indent: str) -> str:
+    return f"{_key(key, indent)}:{after_key(value, indent + '  ')}"
 
 
 @lru_cache(maxsize=4096)

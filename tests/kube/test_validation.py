@@ -131,7 +131,9 @@ def test_another_projects_kind_has_only_its_metadata_checked():
     example = "Service/hello: {apiVersion: serving.knative.dev/v1, metadata: {labels: {a: 1}}, spec: {template: 1}}"
     object_set = loaded(example)
     assert [finding.message.split()[0] for finding in object_set.findings] == ["`labels.a`"]
-    assert [manifest.name for manifest in object_set.index.manifests if not has_schema(manifest)] == ["hello"]
+    assert [
+        manifest.name for manifest in object_set.index.manifests if not has_schema(manifest.api_version, manifest.kind)
+    ] == ["hello"]
 
 
 def test_a_rollout_that_borrows_its_pods_may_have_an_empty_template():

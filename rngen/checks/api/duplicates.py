@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterator, Sequence
 from typing import Any
 
-from rngen.checks.registry import Category, Outcomes, rule
+from rngen.checks.registry import Category, Outcomes, Reach, rule
 from rngen.data import Json
 from rngen.diagnostics.finding import Severity
 from rngen.kube.index import Index
@@ -124,7 +124,7 @@ def _in_env(container: Container, env: list[Json]) -> Iterator[Violation]:
 _WITHIN_A_CONTAINER = (("ports", _in_ports), ("volumeMounts", _in_mounts), ("env", _in_env))
 
 
-@rule("duplicate-object", Severity.ERROR, Category.API, Index)
+@rule("duplicate-object", Severity.ERROR, Category.API, Index, reach=Reach.LINKED)
 def duplicate_object(index: Index, _: Index) -> Outcomes:
     """Two objects have the same kind, namespace and name.
 

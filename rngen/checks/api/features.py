@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from rngen.checks.registry import Category, Outcomes, rule
+from rngen.checks.registry import Category, Outcomes, Reach, rule
 from rngen.data import DataPath, Json, dig
 from rngen.diagnostics.finding import Severity, Skipped
 from rngen.kube.index import Index
@@ -75,7 +75,7 @@ _GATED = (
 _Holder = tuple[Manifest, DataPath, Json]
 
 
-@rule("feature-dropped", Severity.WARNING, Category.API, Index, one_workload=True)
+@rule("feature-dropped", Severity.WARNING, Category.API, Index, reach=Reach.WORKLOAD)
 def feature_dropped(index: Index, _: Index) -> Outcomes:
     """The target version has the field, but its feature is off by default.
 

@@ -2,7 +2,7 @@
 
 import re
 
-from rngen.checks.registry import Category, Outcomes, rule
+from rngen.checks.registry import Category, Outcomes, Reach, rule
 from rngen.data import DataPath
 from rngen.diagnostics.finding import Severity
 from rngen.diagnostics.wording import described
@@ -57,7 +57,7 @@ def name_too_long(manifest: Manifest, index: Index) -> Outcomes:
         yield Violation(manifest, path, message, REJECTED, advice)
 
 
-@rule("object-too-large", Severity.ERROR, Category.API, Index, one_workload=True)
+@rule("object-too-large", Severity.ERROR, Category.API, Index, reach=Reach.WORKLOAD)
 def object_too_large(index: Index, _: Index) -> Outcomes:
     """Annotations pass 256 KiB, or a ConfigMap passes 1 MiB.
 

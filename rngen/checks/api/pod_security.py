@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from rngen.checks.api import security_standards as standards
 from rngen.checks.api.security_standards import Standard, enforced_in
-from rngen.checks.registry import Category, Outcomes, rule
+from rngen.checks.registry import Category, Outcomes, Reach, rule
 from rngen.data import DataPath, Json, dig
 from rngen.diagnostics.finding import Severity
 from rngen.kube.index import Index
@@ -30,7 +30,7 @@ class _Breach(NamedTuple):
     edit: Edit
 
 
-@rule("pod-security", Severity.ERROR, Category.API, Index)
+@rule("pod-security", Severity.ERROR, Category.API, Index, reach=Reach.WORKLOAD)
 def pod_security(index: Index, _: Index) -> Outcomes:
     """A pod breaks the Pod Security level that its namespace enforces.
 

@@ -2,7 +2,7 @@
 
 from math import ceil
 
-from rngen.checks.registry import Category, Outcomes, rule
+from rngen.checks.registry import Category, Outcomes, Reach, rule
 from rngen.data import dig
 from rngen.diagnostics.finding import Severity
 from rngen.kube.autoscalers import Autoscaler
@@ -128,7 +128,7 @@ def min_equals_max(autoscaler: Autoscaler, index: Index) -> Outcomes:
         yield Violation(manifest, autoscaler.max_path, message, why, "raise the maximum, or use a fixed size")
 
 
-@rule("single-replica-behind-route", Severity.NOTE, Category.AUTOSCALING, Autoscaler)
+@rule("single-replica-behind-route", Severity.NOTE, Category.AUTOSCALING, Autoscaler, reach=Reach.LINKED)
 def single_replica_behind_route(autoscaler: Autoscaler, index: Index) -> Outcomes:
     """A workload that is reached from outside the cluster can scale down to one pod.
 

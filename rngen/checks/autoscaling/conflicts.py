@@ -1,6 +1,6 @@
 """Rules on what else sets an autoscaled workload's replicas or requests."""
 
-from rngen.checks.registry import Category, Outcomes, rule
+from rngen.checks.registry import Category, Outcomes, Reach, rule
 from rngen.data import dig
 from rngen.diagnostics.finding import Severity, Skipped
 from rngen.kube.autoscalers import SCALE_TARGET, Autoscaler
@@ -59,7 +59,7 @@ def replicas_with_hpa(autoscaler: Autoscaler, index: Index) -> Outcomes:
     )
 
 
-@rule("two-autoscalers", Severity.ERROR, Category.AUTOSCALING, Index, one_workload=True)
+@rule("two-autoscalers", Severity.ERROR, Category.AUTOSCALING, Index, reach=Reach.WORKLOAD)
 def two_autoscalers(_: Index, index: Index) -> Outcomes:
     """Two autoscalers have the same target.
 

@@ -1,6 +1,6 @@
 """Rules on the requests that utilization is measured against."""
 
-from rngen.checks.registry import Category, Outcomes, rule
+from rngen.checks.registry import Category, Outcomes, Reach, rule
 from rngen.data import dig
 from rngen.diagnostics.finding import Severity, Skipped
 from rngen.diagnostics.wording import listed
@@ -25,7 +25,7 @@ def on_failure(autoscaler: Autoscaler, *resources: str) -> str:
     return "so it cannot scale up on that metric, and never scales down"
 
 
-@rule("hpa-missing-request", Severity.ERROR, Category.AUTOSCALING, Autoscaler)
+@rule("hpa-missing-request", Severity.ERROR, Category.AUTOSCALING, Autoscaler, reach=Reach.WORKLOAD)
 def hpa_missing_request(autoscaler: Autoscaler, index: Index) -> Outcomes:
     """A container has no request, so utilization cannot be computed.
 

@@ -2,7 +2,7 @@
 
 from rngen.checks.availability.disruption import covered_by
 from rngen.checks.references.near_misses import near_miss
-from rngen.checks.registry import Category, Outcomes, rule
+from rngen.checks.registry import Category, Outcomes, Reach, rule
 from rngen.diagnostics.finding import Severity
 from rngen.kube.index import Index
 from rngen.kube.selectors import LabelIndex, Selection
@@ -11,7 +11,7 @@ from rngen.kube.violation import Violation
 from rngen.kube.workloads import SCALABLE_KINDS, Workload
 
 
-@rule("pdb-selects-job-pods", Severity.WARNING, Category.AVAILABILITY, Index)
+@rule("pdb-selects-job-pods", Severity.WARNING, Category.AVAILABILITY, Index, reach=Reach.LINKED)
 def pdb_selects_job_pods(_: Index, index: Index) -> Outcomes:
     """A PodDisruptionBudget also selects the pods of a Job.
 
@@ -58,7 +58,7 @@ def pdb_selects_job_pods(_: Index, index: Index) -> Outcomes:
             )
 
 
-@rule("no-pdb", Severity.NOTE, Category.AVAILABILITY, Index)
+@rule("no-pdb", Severity.NOTE, Category.AVAILABILITY, Index, reach=Reach.LINKED)
 def no_pdb(_: Index, index: Index) -> Outcomes:
     """A workload runs several pods, and no PodDisruptionBudget covers them.
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from rngen.capacity.footprint import pods_of
 from rngen.checks.references.near_misses import may_run_pods_unseen, near_miss
-from rngen.checks.registry import Category, Outcomes, rule
+from rngen.checks.registry import Category, Outcomes, Reach, rule
 from rngen.data import DataPath
 from rngen.diagnostics.finding import Severity, Skipped
 from rngen.diagnostics.wording import counted, listed
@@ -27,7 +27,7 @@ def covered_by(budget: Manifest, index: Index) -> Selection[Workload]:
     return Selection() if selector is None else index.selected_by(budget.namespace, selector)
 
 
-@rule("pdb-blocks-drain", Severity.ERROR, Category.AVAILABILITY, Manifest, "PodDisruptionBudget")
+@rule("pdb-blocks-drain", Severity.ERROR, Category.AVAILABILITY, Manifest, "PodDisruptionBudget", reach=Reach.LINKED)
 def pdb_blocks_drain(budget: Manifest, index: Index) -> Outcomes:
     """A PodDisruptionBudget allows no eviction.
 
@@ -100,7 +100,9 @@ def _names(selected: Selection[Workload], count: int) -> str:
     return listed(names)
 
 
-@rule("pdb-selects-nothing", Severity.WARNING, Category.AVAILABILITY, Manifest, "PodDisruptionBudget")
+@rule(
+    "pdb-selects-nothing", Severity.WARNING, Category.AVAILABILITY, Manifest, "PodDisruptionBudget", reach=Reach.LINKED
+)
 def pdb_selects_nothing(budget: Manifest, index: Index) -> Outcomes:
     """A PodDisruptionBudget matches no pod.
 
@@ -141,7 +143,7 @@ def pdb_selects_nothing(budget: Manifest, index: Index) -> Outcomes:
     )
 
 
-@rule("pdb-overlap", Severity.ERROR, Category.AVAILABILITY, Index)
+@rule("pdb-overlap", Severity.ERROR, Category.AVAILABILITY, Index, reach=Reach.LINKED)
 def pdb_overlap(_: Index, index: Index) -> Outcomes:
     """Two PodDisruptionBudgets select the same pods.
 

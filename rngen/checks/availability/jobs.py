@@ -2,7 +2,7 @@
 
 import re
 
-from rngen.checks.registry import Category, Outcomes, rule
+from rngen.checks.registry import Category, Outcomes, Reach, rule
 from rngen.data import dig
 from rngen.diagnostics.finding import Severity
 from rngen.kube.cron import shortest_interval
@@ -83,7 +83,7 @@ def _keeps_running(container: Container) -> bool:
     return "readinessProbe" in data or bool(_SERVER.search(container.name) or _SERVER.search(image))
 
 
-@rule("job-runs-workload", Severity.WARNING, Category.AVAILABILITY, Workload, JOB.name, one_workload=True)
+@rule("job-runs-workload", Severity.WARNING, Category.AVAILABILITY, Workload, JOB.name, reach=Reach.WORKLOAD)
 def job_runs_workload(job: Workload, index: Index) -> Outcomes:
     """One of a workload's `jobs` runs just what the workload runs, so it never completes.
 

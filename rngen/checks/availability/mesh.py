@@ -1,6 +1,6 @@
 """The rule on a mesh's proxy at shutdown."""
 
-from rngen.checks.registry import Category, Outcomes, rule
+from rngen.checks.registry import Category, Outcomes, Reach, rule
 from rngen.diagnostics.finding import Severity
 from rngen.kube.hooks import sleep_seconds
 from rngen.kube.index import Index
@@ -9,7 +9,7 @@ from rngen.kube.violation import Violation
 from rngen.kube.workloads import Workload
 
 
-@rule("mesh-proxy-stops-first", Severity.WARNING, Category.AVAILABILITY, Workload)
+@rule("mesh-proxy-stops-first", Severity.WARNING, Category.AVAILABILITY, Workload, reach=Reach.WORKLOAD)
 def mesh_proxy_stops_first(workload: Workload, index: Index) -> Outcomes:
     """The proxy that Istio or Linkerd injects stops while the application still works.
 

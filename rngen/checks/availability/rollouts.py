@@ -2,7 +2,7 @@
 
 from rngen.capacity.footprint import unavailable
 from rngen.checks.availability.databases import is_database
-from rngen.checks.registry import Category, Outcomes, rule
+from rngen.checks.registry import Category, Outcomes, Reach, rule
 from rngen.data import DataPath, dig
 from rngen.diagnostics.finding import Severity
 from rngen.diagnostics.wording import counted
@@ -15,7 +15,7 @@ from rngen.kube.workloads import Container, Workload
 _EXCLUSIVE_VOLUMES = {"persistentVolumeClaim", "hostPath", "awsElasticBlockStore", "gcePersistentDisk", "azureDisk"}
 
 
-@rule("rollout-stops-all-pods", Severity.WARNING, Category.AVAILABILITY, Workload, DEPLOYMENT.name)
+@rule("rollout-stops-all-pods", Severity.WARNING, Category.AVAILABILITY, Workload, DEPLOYMENT.name, reach=Reach.LINKED)
 def rollout_stops_all_pods(workload: Workload, index: Index) -> Outcomes:
     """A rollout stops every pod behind a Service before a new one is ready.
 
@@ -62,7 +62,7 @@ def _cannot_run_twice(workload: Workload, container: Container) -> bool:
     return has_host_port or is_database(container)
 
 
-@rule("workload-ref-runs-pods", Severity.WARNING, Category.AVAILABILITY, Index)
+@rule("workload-ref-runs-pods", Severity.WARNING, Category.AVAILABILITY, Index, reach=Reach.WORKLOAD)
 def workload_ref_runs_pods(_: Index, index: Index) -> Outcomes:
     """The Deployment whose pod template a Rollout borrows runs pods of its own.
 

@@ -4,7 +4,7 @@ import re
 
 from rngen.capacity.footprint import surge
 from rngen.checks.availability.databases import is_database
-from rngen.checks.registry import Category, Outcomes, rule
+from rngen.checks.registry import Category, Outcomes, Reach, rule
 from rngen.data import Json, dig
 from rngen.diagnostics.finding import Severity, Skipped
 from rngen.kube.hooks import hook_script, sleep_seconds
@@ -25,7 +25,7 @@ _DELAYS_BY_ITSELF = re.compile(r"shutdown.?delay|lame.?duck|(drain|termination).
 _STOPS_AT_ONCE = re.compile(r"(\S*sleep 0+s?|\S*nginx -s (quit|stop)|\S*true|exit 0);?")
 
 
-@rule("no-prestop", Severity.WARNING, Category.AVAILABILITY, Workload)
+@rule("no-prestop", Severity.WARNING, Category.AVAILABILITY, Workload, reach=Reach.LINKED)
 def no_prestop(workload: Workload, index: Index) -> Outcomes:
     """A container behind a Service is told to stop while traffic still reaches it.
 

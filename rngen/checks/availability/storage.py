@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from rngen.capacity.footprint import surge, unavailable
-from rngen.checks.registry import Category, Outcomes, rule
+from rngen.checks.registry import Category, Outcomes, Reach, rule
 from rngen.data import DataPath, dig
 from rngen.diagnostics.finding import Severity, Skipped
 from rngen.kube.claims import exclusive_mode
@@ -87,7 +87,7 @@ def _starts_before_it_stops(workload: Workload) -> bool:
     return workload.controller.kind == DEPLOYMENT.name and surge(workload, 1) > 0 and not unavailable(workload, 1)
 
 
-@rule("claim-under-two-workloads", Severity.WARNING, Category.AVAILABILITY, Index)
+@rule("claim-under-two-workloads", Severity.WARNING, Category.AVAILABILITY, Index, reach=Reach.LINKED)
 def claim_under_two_workloads(_: Index, index: Index) -> Outcomes:
     """Two workloads mount one claim that only one node can attach.
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from rngen.checks.registry import Category, Outcomes, rule
+from rngen.checks.registry import Category, Outcomes, Reach, rule
 from rngen.data import DataPath, Json
 from rngen.diagnostics.credentials.literal import holds_private_key, is_literal_credential
 from rngen.diagnostics.credentials.shapes import FLAG
@@ -18,7 +18,7 @@ _EXPOSED = "Anyone who can read the repository, its history or the object has it
 _FLAGS_BEFORE_A_CREDENTIAL = ("password", "requirepass", "masterauth", "api-key")
 
 
-@rule("private-key", Severity.ERROR, Category.PODS, Index)
+@rule("private-key", Severity.ERROR, Category.PODS, Index, reach=Reach.WORKLOAD)
 def private_key(index: Index, _: Index) -> Outcomes:
     """A config file or another ConfigMap entry holds a private key.
 
@@ -40,7 +40,7 @@ def private_key(index: Index, _: Index) -> Outcomes:
                 yield Violation(manifest, ("data", name), message, _EXPOSED, advice, is_private=True)
 
 
-@rule("literal-credential", Severity.WARNING, Category.PODS, Index, one_workload=True)
+@rule("literal-credential", Severity.WARNING, Category.PODS, Index, reach=Reach.WORKLOAD)
 def literal_credential(index: Index, _: Index) -> Outcomes:
     """A password, token or key is written out in a manifest.
 

@@ -52,7 +52,7 @@ def image_placeholder(container: Container, index: Index) -> Outcomes:
         container: {image: "registry.example.com/shop:1.0.0"}
     """
     image = container.data.get("image")
-    if image and is_placeholder(image) and not is_valid_image(image):
+    if image and not is_valid_image(image) and is_placeholder(image):
         message = f"the image of {container} is a placeholder"
         why = "Applied as it is, no new pod starts: the kubelet reports InvalidImageName."
         advice = "write the image itself, or waive this rule if a later tool fills it in"

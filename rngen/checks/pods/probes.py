@@ -3,7 +3,7 @@
 import re
 from math import ceil
 
-from rngen.checks.registry import Category, Outcomes, rule
+from rngen.checks.registry import Category, Outcomes, Reach, rule
 from rngen.diagnostics.finding import Severity
 from rngen.diagnostics.wording import closest, listed
 from rngen.kube.index import Index
@@ -22,7 +22,7 @@ _WHEN_IT_NEVER_PASSES = {
 }
 
 
-@rule("no-readiness-probe", Severity.WARNING, Category.PODS, Workload)
+@rule("no-readiness-probe", Severity.WARNING, Category.PODS, Workload, reach=Reach.LINKED)
 def no_readiness_probe(workload: Workload, index: Index) -> Outcomes:
     """A container behind a Service has no readiness probe.
 

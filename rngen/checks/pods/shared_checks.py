@@ -2,7 +2,7 @@
 
 import re
 
-from rngen.checks.registry import Category, Outcomes, rule
+from rngen.checks.registry import Category, Outcomes, Reach, rule
 from rngen.data import DataPath
 from rngen.diagnostics.finding import Severity
 from rngen.kube.index import Index
@@ -15,7 +15,7 @@ _ASKS_READINESS = re.compile(r"(?<![a-z])read(?:y|iness)|/actuator/health/?$|\b(
 _ASKS_LIVENESS = re.compile(r"(?<![a-z])(a?live(z|ness)?|ping|up)(?![a-z])", re.IGNORECASE)
 
 
-@rule("liveness-same-as-readiness", Severity.WARNING, Category.PODS, Container)
+@rule("liveness-same-as-readiness", Severity.WARNING, Category.PODS, Container, reach=Reach.LINKED)
 def liveness_same_as_readiness(container: Container, index: Index) -> Outcomes:
     """Liveness asks the same question as readiness.
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from rngen.capacity.budgets import quotas
-from rngen.checks.registry import Category, Outcomes, rule
+from rngen.checks.registry import Category, Outcomes, Reach, rule
 from rngen.data import DataPath, Json, dig
 from rngen.diagnostics.finding import Severity
 from rngen.kube.hpa.utilization import pod_resources
@@ -51,7 +51,7 @@ def _has_suspect_unit(resource: str, amount: Quantity) -> bool:
     return has_wrong_unit(resource, amount) or (is_bytes(resource) and milli(amount) % 1000 != 0)
 
 
-@rule("cpu-unit", Severity.ERROR, Category.PODS, Index, one_workload=True)
+@rule("cpu-unit", Severity.ERROR, Category.PODS, Index, reach=Reach.WORKLOAD)
 def cpu_unit(_: Index, index: Index) -> Outcomes:
     """An amount of CPU has a unit of memory, or has lost its `m`.
 
@@ -80,7 +80,7 @@ def cpu_unit(_: Index, index: Index) -> Outcomes:
             )
 
 
-@rule("memory-unit", Severity.ERROR, Category.PODS, Index, one_workload=True)
+@rule("memory-unit", Severity.ERROR, Category.PODS, Index, reach=Reach.WORKLOAD)
 def memory_unit(_: Index, index: Index) -> Outcomes:
     """A size of memory or storage is in `m`, has no unit, or is not a whole number of bytes.
 

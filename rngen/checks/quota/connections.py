@@ -8,7 +8,7 @@ from rngen.capacity.budgets import (
     connection_budgets,
 )
 from rngen.capacity.footprint import surge
-from rngen.checks.registry import Category, Outcomes, rule
+from rngen.checks.registry import Category, Outcomes, Reach, rule
 from rngen.diagnostics.finding import Severity, Skipped
 from rngen.diagnostics.wording import closest, counted, listed
 from rngen.kube.index import Index
@@ -17,7 +17,7 @@ from rngen.kube.workload_kinds import DAEMON_SET
 from rngen.yamlio.edits import Edit
 
 
-@rule("connections-exceeded", Severity.ERROR, Category.QUOTA, Index)
+@rule("connections-exceeded", Severity.ERROR, Category.QUOTA, Index, reach=Reach.LINKED)
 def connections_exceeded(_: Index, index: Index) -> Outcomes:
     """The pods' pools add up to more connections than a dependency accepts.
 

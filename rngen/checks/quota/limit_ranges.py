@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from rngen.capacity.footprint import pod_limit, pod_request
 from rngen.checks.api.admission import PODS_REFUSED
-from rngen.checks.registry import Category, Outcomes, rule
+from rngen.checks.registry import Category, Outcomes, Reach, rule
 from rngen.data import DataPath, Json, dig
 from rngen.diagnostics.finding import Severity
 from rngen.kube.index import Index
@@ -32,7 +32,7 @@ class _Usage(NamedTuple):
     limits: Json
 
 
-@rule("limit-range", Severity.ERROR, Category.QUOTA, Index)
+@rule("limit-range", Severity.ERROR, Category.QUOTA, Index, reach=Reach.WORKLOAD)
 def limit_range(index: Index, _: Index) -> Outcomes:
     """A container, pod or claim is outside the bounds of its namespace's LimitRange.
 

@@ -16,7 +16,7 @@ from rngen.capacity.budgets import (
     rollout_cost,
     workloads_under,
 )
-from rngen.checks.registry import Category, Outcomes, rule
+from rngen.checks.registry import Category, Outcomes, Reach, rule
 from rngen.diagnostics.finding import Severity, Skipped
 from rngen.diagnostics.wording import listed
 from rngen.kube.index import Index
@@ -37,7 +37,7 @@ def _valid_budgets(index: Index) -> list[Budget]:
     return [budget for budget in budgets if (budget.manifest, budget.name) not in mistyped]
 
 
-@rule("quota-exceeded", Severity.ERROR, Category.QUOTA, Index)
+@rule("quota-exceeded", Severity.ERROR, Category.QUOTA, Index, reach=Reach.LINKED)
 def quota_exceeded(_: Index, index: Index) -> Outcomes:
     """The quota has no room for a rollout, or for one workload at its maximum.
 
@@ -108,7 +108,7 @@ def _cannot_grow(budget: Budget, share: Share, looser: list[str], index: Index) 
     return Violation(autoscaler.manifest, autoscaler.max_path, message, why, advice, edits)
 
 
-@rule("quota-overcommitted", Severity.WARNING, Category.QUOTA, Index)
+@rule("quota-overcommitted", Severity.WARNING, Category.QUOTA, Index, reach=Reach.LINKED)
 def quota_overcommitted(_: Index, index: Index) -> Outcomes:
     """The workloads cannot all be at their maxima within the quota.
 
@@ -140,7 +140,7 @@ def quota_overcommitted(_: Index, index: Index) -> Outcomes:
             )
 
 
-@rule("quota-needs-resources", Severity.ERROR, Category.QUOTA, Index)
+@rule("quota-needs-resources", Severity.ERROR, Category.QUOTA, Index, reach=Reach.WORKLOAD)
 def quota_needs_resources(_: Index, index: Index) -> Outcomes:
     """A container lacks a request or limit that the quota counts.
 

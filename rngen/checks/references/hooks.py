@@ -1,6 +1,6 @@
 """The rule on Argo CD's and Helm's hooks and sync waves."""
 
-from rngen.checks.registry import Category, Outcomes, rule
+from rngen.checks.registry import Category, Outcomes, Reach, rule
 from rngen.data import dig
 from rngen.diagnostics.finding import Severity
 from rngen.diagnostics.wording import listed
@@ -16,7 +16,7 @@ _ORDERING = (ARGO_CD_HOOK, HELM_HOOK, SYNC_WAVE)
 _RELEASE_LABEL = "app.kubernetes.io/instance"
 
 
-@rule("hook-needs-later-object", Severity.WARNING, Category.REFERENCES, Index)
+@rule("hook-needs-later-object", Severity.WARNING, Category.REFERENCES, Index, reach=Reach.LINKED)
 def hook_needs_later_object(_: Index, index: Index) -> Outcomes:
     """A hook or an early sync wave needs an object that is applied after it.
 

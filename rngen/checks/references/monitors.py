@@ -1,6 +1,6 @@
 """The rule on ServiceMonitors and PodMonitors."""
 
-from rngen.checks.registry import Category, Outcomes, rule
+from rngen.checks.registry import Category, Outcomes, Reach, rule
 from rngen.data import dig
 from rngen.diagnostics.finding import Severity, Skipped
 from rngen.diagnostics.wording import suggest
@@ -15,7 +15,7 @@ from rngen.kube.violation import Violation
 _NO_METRICS = "Prometheus gets no target, so no metric is collected and no alert on one fires."
 
 
-@rule("monitor-misses-target", Severity.WARNING, Category.REFERENCES, Manifest, *MONITOR_KINDS)
+@rule("monitor-misses-target", Severity.WARNING, Category.REFERENCES, Manifest, *MONITOR_KINDS, reach=Reach.LINKED)
 def monitor_misses_target(monitor: Manifest, index: Index) -> Outcomes:
     """A ServiceMonitor or PodMonitor scrapes nothing.
 

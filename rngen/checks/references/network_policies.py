@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from rngen.checks.references.near_misses import near_miss
-from rngen.checks.registry import Category, Outcomes, rule
+from rngen.checks.registry import Category, Outcomes, Reach, rule
 from rngen.data import Json, dig
 from rngen.diagnostics.finding import Severity, Skipped
 from rngen.diagnostics.wording import suggest
@@ -24,7 +24,7 @@ _ROUTER = re.compile("ingress|gateway|traefik|envoy|contour|kong|haproxy|istio")
 _OTHER_POLICY_GROUPS = ("cilium.io", "projectcalico.org", "policy.networking.k8s.io", "antrea.io")
 
 
-@rule("policy-misses-pods", Severity.WARNING, Category.REFERENCES, Manifest, "NetworkPolicy")
+@rule("policy-misses-pods", Severity.WARNING, Category.REFERENCES, Manifest, "NetworkPolicy", reach=Reach.LINKED)
 def policy_misses_pods(policy: Manifest, index: Index) -> Outcomes:
     """A NetworkPolicy's selector or named port misses the workload that it is for.
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from rngen.checks.references.absent_objects import absent_object
-from rngen.checks.registry import Category, Outcomes, rule
+from rngen.checks.registry import Category, Outcomes, Reach, rule
 from rngen.data import DataPath
 from rngen.diagnostics.finding import Severity
 from rngen.diagnostics.wording import suggest
@@ -22,7 +22,7 @@ _EFFECTS = {
 }
 
 
-@rule("reference-missing", Severity.WARNING, Category.REFERENCES, Workload)
+@rule("reference-missing", Severity.WARNING, Category.REFERENCES, Workload, reach=Reach.LINKED)
 def reference_missing(workload: Workload, index: Index) -> Outcomes:
     """A pod names a ConfigMap, Secret, claim or ServiceAccount that is there under another name.
 
@@ -50,7 +50,7 @@ def reference_missing(workload: Workload, index: Index) -> Outcomes:
             yield absent_object(manifest, (*reference.path, reference.name_field), kind, name, _EFFECTS[kind], index)
 
 
-@rule("key-missing", Severity.ERROR, Category.REFERENCES, Index)
+@rule("key-missing", Severity.ERROR, Category.REFERENCES, Index, reach=Reach.LINKED)
 def key_missing(_: Index, index: Index) -> Outcomes:
     """A pod reads a key that its ConfigMap or Secret does not have.
 

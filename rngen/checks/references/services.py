@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from rngen.checks.references.near_misses import near_miss
-from rngen.checks.registry import Category, Outcomes, rule
+from rngen.checks.registry import Category, Outcomes, Reach, rule
 from rngen.data import Json
 from rngen.diagnostics.finding import Severity, Skipped
 from rngen.diagnostics.wording import closest, listed, suggest
@@ -24,7 +24,7 @@ _MOST_COMPARED = 50
 _PROXY_PORTS = {"Istio": range(15000, 15100), "Linkerd": range(4140, 4192)}
 
 
-@rule("service-misses-pods", Severity.WARNING, Category.REFERENCES, Manifest, "Service")
+@rule("service-misses-pods", Severity.WARNING, Category.REFERENCES, Manifest, "Service", reach=Reach.LINKED)
 def service_misses_pods(service: Manifest, index: Index) -> Outcomes:
     """A Service's selector or target port misses the workload that it is for.
 

@@ -24,7 +24,7 @@ _SUFFIXES = frozenset(("prod", "production", "staging", "dev", "live", "old", "n
 _SWITCH_WORDS = frozenset(("allow", "use", "no", "ask", "enable", "disable", "skip", "require", "generate", "existing"))
 _REFERENCE_WORDS = frozenset(("pull", "tls", "cert", "name", "max", "per", "checksum"))
 
-# The patterns stay text: most runs need none of them, and `re` compiles each once.
+# These patterns stay text: most runs need none of them, and `re` compiles each once.
 _NOT_A_VALUE = (
     r"\.{0,2}/[a-z0-9_./-]*|/(etc|var|run|mnt|opt)/.*|.*\$[({].*|\$\w+|<.*>|\{\{.*|%.*[%s]|__\w+__|@\w+@|\*+"
     r"|(?i:unused|not[_ -]?used)([_ -][a-z]+)*|[\w+-]+:(//|[\w-]+[/:]).*"
@@ -56,7 +56,7 @@ _SETTINGS = (
     # in YAML, on the line below its name
     r"(?m)^[ -]{0,80}([\w.-]{1,100}):(?: {1,40}[>|][+-]?)?[ \r]{0,40}\n {1,80}(\w\S{0,500})(?<!:)[ \t\r]*$",
 )
-_SETTING_HINTS = ("pass", "pw", "_pat", "secret", "token", "key", "auth")
+_SETTING_HINT = re.compile("pass|pw|_pat|secret|token|key|auth")
 _SHORTEST_TOKEN = 18
 
 
@@ -82,8 +82,7 @@ def _holds_credential(text: str) -> bool:
         holds_private_key(text) or re.search(f"{ISSUED_TOKEN}|{_AUTHORIZATION}", text)
     ):
         return True
-    lowercase = text.lower()
-    if not any(hint in lowercase for hint in _SETTING_HINTS):
+    if not _SETTING_HINT.search(text.lower()):
         return False
     active = re.sub(_COMMENT, "", text)
     return any(_is_written_out(*setting) for pattern in _SETTINGS for setting in re.findall(pattern, active))

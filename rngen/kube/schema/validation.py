@@ -34,9 +34,9 @@ def is_valid(manifest: Manifest, version: int | None) -> bool:
     return not api.rule and isinstance(manifest.spec, dict) and validator_for(api.definition, version)(manifest.data)
 
 
-def has_schema(manifest: Manifest) -> bool:
+def has_schema(api_version: str, kind: str) -> bool:
     """Return False where only the metadata can be checked, as for most custom kinds."""
-    api = api_of(manifest.api_version, manifest.kind)
+    api = api_of(api_version, kind)
     return api.is_exact or bool(api.rule)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING, Any
 
-from rngen.data import DataPath, Json, dig
+from rngen.data import DataPath, Json
 from rngen.profile.layering.exclusive import HANDLERS
 from rngen.profile.schema.shorthands import MAIN_PORT
 from rngen.render.context import RenderContext
@@ -49,8 +49,10 @@ def _seconds(probe: Json, field: str) -> int:
 
 
 def _with_port(context: RenderContext, path: DataPath, probe: Any, ports: list[Json]) -> Any:
+    if type(probe) is not dict:
+        return probe
     for field in _HANDLERS_WITH_PORT:
-        handler = dig(probe, field)
+        handler = probe.get(field)
         if type(handler) is dict and "port" not in handler:
             if not ports:
                 fix = f"give the container a `port`, or delete the probe with `probes: {{{path[-1]}: null}}`"

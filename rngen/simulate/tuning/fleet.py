@@ -9,7 +9,7 @@ from rngen.diagnostics.wording import counted
 from rngen.edit.editor import Editor
 from rngen.kube.manifest import FileOrigin
 from rngen.object_set import ObjectSet
-from rngen.render.parallel import parallel_map
+from rngen.parallel import parallel_map
 from rngen.simulate.tuning.environment import Environment, combine
 from rngen.simulate.tuning.jobs import Job
 from rngen.simulate.tuning.recommendation import Recommendation

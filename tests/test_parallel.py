@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from bench.fleet import profile, services
-from rngen.render import parallel
+from rngen import parallel
 from tests.rendering import Objects
 
 NAMES = [str(number) for number in range(1000)]
