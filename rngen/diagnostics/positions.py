@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import yaml
@@ -57,6 +58,7 @@ class Document:
         self._first_line = first_line
         self._last_line = last_line
         self._children: dict[int, dict[str | int, Entry]] = {}
+        self._redacted: dict[tuple[range, ...], dict[int, str]] = {}
 
     def locate(self, path: DataPath, *, key: bool = False) -> Location:
         """Return the location of a scalar, or of a map's or list's key. A missing field points at its parent."""
@@ -69,7 +71,7 @@ class Document:
         end = node.end_mark.column
         if node.end_mark.line != node.start_mark.line:
             end = len(self.source.lines[line - 1].rstrip())
-        excerpt = self._excerpt(trail[:-1], line)
+        excerpt = self._excerpt(trail, line)
         return Location(self.source.name, line, column + 1, max(1, end - column), excerpt)
 
     @property
@@ -84,13 +86,42 @@ class Document:
             return trail[-1][1]
         return None
 
-    def _excerpt(self, parents: list[Entry], line: int) -> tuple[tuple[int, str], ...]:
+    def _excerpt(self, trail: list[Entry], line: int) -> tuple[tuple[int, str], ...]:
         """Return a line below the keys of its two nearest parents. Other neighbours may be passwords."""
         if self._text.holds_secret:
             return ()
-        key_lines = [self._line(key) for key, value in parents if key and not getattr(value, "flow_style", False)]
-        numbers = {line, *(number for number in key_lines[-2:] if number < line)}
-        return tuple((number, self._text.redacted_lines[number - 1 - self._first_line]) for number in sorted(numbers))
+        key_lines = [self._line(key) for key, value in trail[:-1] if key and not getattr(value, "flow_style", False)]
+        numbers = sorted({line, *(number for number in key_lines[-2:] if number < line)})
+        redacted = self._redacted_lines(self._section(trail))
+        if not redacted.keys() >= set(numbers):  # an alias has led out of the section
+            redacted = self._redacted_lines(self._section([]))
+        return tuple((number, redacted[number]) for number in numbers)
+
+    def _section(self, trail: list[Entry]) -> tuple[range, ...]:
+        """Return the lines that can say whether a value is a credential, such as those of its workload.
+
+        They are those of its entry in the first or second map, with a line on either side and the key above.
+        """
+        section: tuple[range, ...] = (range(self._first_line + 1, self._first_line + len(self._text.lines) + 1),)
+        above: tuple[range, ...] = ()
+        for (_, parent), (key, value) in pairwise(trail[:3]):
+            if key is None or getattr(parent, "flow_style", False):
+                break
+            start = self._line(key)
+            section = (*above, range(start - 1, self._first_line + value.end_mark.line + 3))
+            above = (range(start, start + 1),)
+        return section
+
+    def _redacted_lines(self, section: tuple[range, ...]) -> dict[int, str]:
+        if section not in self._redacted:
+            from rngen.diagnostics.credentials.redaction import redact_lines
+
+            lines = self._text.lines
+            numbers = sorted({number for part in section for number in part})
+            numbers = [number for number in numbers if 0 < number - self._first_line <= len(lines)]
+            redacted = redact_lines([lines[number - self._first_line - 1] for number in numbers])
+            self._redacted[section] = dict(zip(numbers, redacted, strict=True))
+        return self._redacted[section]
 
     def _line(self, node: yaml.Node) -> int:
         return min(self._first_line + int(node.start_mark.line) + 1, len(self.source.lines))

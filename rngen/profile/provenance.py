@@ -105,14 +105,14 @@ def _workload(workload: ResolvedWorkload) -> Section:
         used = [name for name in scope.definitions if name in scope.values]
         variables = _variables(scope, [*used, *workload.values.get("vars", ())])
         first |= {"vars": variables} if variables else {}
-    return Section(redact(first | values), partial(_workload_setting, workload))
+    built_in_name = next(name for name in workload.archetypes if name in BUILT_IN)
+    return Section(redact(first | values), partial(_workload_setting, workload, built_in_name))
 
 
-def _workload_setting(workload: ResolvedWorkload, path: DataPath) -> Setting | None:
+def _workload_setting(workload: ResolvedWorkload, built_in_name: str, path: DataPath) -> Setting | None:
     if workload.scope and path[0] == "vars":
         return _variable_setting(workload.scope, str(path[1]))
     place = setter_in_workload(workload, path)
-    built_in_name = next(name for name in workload.archetypes if name in BUILT_IN)
     return _setting(place, built_in_name) if place else None
 
 

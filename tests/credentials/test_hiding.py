@@ -3,6 +3,8 @@ import json
 import pytest
 import yaml
 
+from rngen.diagnostics.positions import Source
+from rngen.yamlio.reader import read_authored
 from tests.credentials import spellings
 
 OLD, NEW = "oldmadeup", "newmadeup"
@@ -150,3 +152,19 @@ def test_diff_and_show_go_by_the_program_or_the_file(outputs, fields):
 def test_a_misspelt_source_of_a_credential_is_named(rngen, write):
     write("pro.yaml", json.dumps(profile({"env": {"DB_PASSWORD": {"secretKeyRev": {"name": "a", "key": "b"}}}}, "")))
     assert "did you mean `secretKeyRef`?" in rngen("check", "pro.yaml").output
+
+
+@pytest.mark.parametrize(
+    ("text", "path"),
+    [
+        ("passwords:\n  first: 1\n  second: 2\n  orders: hunter2hunter2\n", ("passwords", "orders")),
+        ("setting:\n  other: 1\n  name: DB_PASSWORD\n  value: hunter2hunter2\n", ("setting", "value")),
+        ("setting:\n  other: 1\n  value: hunter2hunter2\n  name: DB_PASSWORD\n", ("setting", "value")),
+        ("a:\n  b:\n    - --password\n    - &it hunter2hunter2\nc: 1\nd: 2\ne:\n  f:\n    g: *it\n", ("e", "f", "g")),
+    ],
+)
+def test_an_excerpt_hides_a_value_that_only_a_line_outside_its_entry_gives_away(text, path):
+    (document,) = read_authored(Source("pro.yaml", text))
+    _, line = document.locate(path).excerpt[-1]
+    assert line.endswith("(hidden)")
+    assert "hunter2" not in line

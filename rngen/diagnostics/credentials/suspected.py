@@ -73,6 +73,7 @@ _LONG_WORD = re.compile(r"[A-Za-z0-9+]{20,}")
 _CHANGE_OF_CLASS = re.compile(r"(?=[a-z][A-Z0-9]|[A-Z][0-9]|[0-9][A-Za-z])")
 
 
+@lru_cache(maxsize=4096)
 def may_be_credential(name: str, value: str) -> bool:
     """Return whether a value is better not shown, going by its name and by its text."""
     if _is_sensitive_setting(name, value.strip()) or is_literal_credential(name, value):
@@ -97,7 +98,6 @@ def is_sensitive_name(name: str) -> bool:
     return any(_SENSITIVE_WORD.fullmatch(word) for word in words)
 
 
-@lru_cache(maxsize=4096)
 @lru_cache(maxsize=4096)  # most lines of a large file repeat
 def credential_start(line: str) -> int | None:
     """Return the position from which a line of any format may hold a credential, or None."""
