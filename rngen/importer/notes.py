@@ -16,7 +16,9 @@ from rngen.kube.normalize.hpa import OLD_VERSIONS
 
 def notes_on(found: Input, draft: Draft) -> list[str]:
     about_input = _about_input(found.everything, found.selection, found.skipped)
-    return [*about_input, *_about_objects(found.selection.objects), *_about_profile(draft)]
+    objects = found.selection.objects
+    about_credentials = _about_credentials(objects) if found.may_hold_credentials else ()
+    return [*about_input, *_about_objects(objects), *about_credentials, *_about_profile(draft)]
 
 
 def _names(manifests: Iterable[Manifest], most: int = 12) -> str:
@@ -44,6 +46,9 @@ def _about_objects(objects: list[Manifest]) -> Iterator[str]:
     paused = [manifest for manifest in objects if manifest.kind == "ScaledObject" and pauses(manifest.annotations)]
     if paused:
         yield f"Paused by an annotation, which every apply now sets again; delete it to resume: {_names(paused)}."
+
+
+def _about_credentials(objects: list[Manifest]) -> Iterator[str]:
     found = (f"{name} in {m.kind}/{m.name}" for m in objects for name in dict.fromkeys(credentials_in(m).values()))
     if credentials := listed(found, most=100):
         yield f"Do not commit yet: the profile holds what look like credentials, as plain text: {credentials}."

@@ -26,6 +26,7 @@ class Input(NamedTuple):
     settings: Json
     """For the top of its profile."""
     version: int
+    may_hold_credentials: bool
 
 
 def read_input(paths: Sequence[str], namespace: str | None, version: int | None, *, keep_credentials: bool) -> Input:
@@ -42,7 +43,7 @@ def read_input(paths: Sequence[str], namespace: str | None, version: int | None,
     needed = version or _oldest_version_for(selection.objects)
     if version or needed > OLDEST:
         settings["kubernetesVersion"] = f"1.{needed}"
-    return Input(index, selection, skipped, settings, needed)
+    return Input(index, selection, skipped, settings, needed, keep_credentials)
 
 
 def _read(paths: Sequence[str], version: int | None) -> tuple[Index, Sequence[str]]:

@@ -16,9 +16,8 @@ _PIECES_PER_PROCESS = 3  # fewer do not repay a process
 _FIRST_WORKLOAD = re.compile(r"^workloads:.*\n(?:[ \t\r]*+(?:#.*)?\n)*+( +)\w", re.MULTILINE)
 _NEXT_SECTION = re.compile(r"\n[^\s#]")
 _COMMENTS_AT_THE_TOP = re.compile(r"(?:\s*+#.*)*+\s*+")
-# Each of these bears on the pieces after it.
 _DOCUMENT_MARKERS = ("\n---", "\n...", "\r---", "\r...")
-_ANCHOR = re.compile(r"&(?<![\w&]&)[\w-]")
+_ANCHOR = re.compile(r"&(?<=[\s\[{,:?]&)[\w-]")
 
 
 class _Piece(NamedTuple):
@@ -50,7 +49,7 @@ def read_in_pieces(source: Source) -> tuple[Document, Json] | None:
 def _cut(text: str) -> list[str]:
     """Cut before lines that look like the name of a workload. Inside a value, that leaves a piece unreadable."""
     first = _FIRST_WORKLOAD.search(text)
-    if not first:
+    if not first or _has_lasting_syntax(text):
         return [text]
     name_line = re.compile(rf"^{first[1]}\w", re.MULTILINE)
     next_section = _NEXT_SECTION.search(text, first.end())
@@ -62,10 +61,13 @@ def _cut(text: str) -> list[str]:
     return [("workloads:\n" if start else "") + text[start:end] for start, end in zip(starts, ends, strict=True)]
 
 
-def _read(text: str) -> _Piece | None:
+def _has_lasting_syntax(text: str) -> bool:
+    """Return whether a text may have an anchor or a second document, which would bear on the pieces after it."""
     content = _COMMENTS_AT_THE_TOP.sub("", text, count=1)
-    if _ANCHOR.search(content) or any(marker in content for marker in _DOCUMENT_MARKERS):
-        return None
+    return bool(_ANCHOR.search(content)) or any(marker in content for marker in _DOCUMENT_MARKERS)
+
+
+def _read(text: str) -> _Piece | None:
     try:
         document, *others = read_authored(Source("", text))
     except InputError:

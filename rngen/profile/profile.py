@@ -83,6 +83,9 @@ class Profile:
         """Return a workload with its layers merged and its variables substituted. Raises InputError if that fails."""
         return self._workloads.resolve(name)
 
+    def suggest_workload(self, word: str) -> str:
+        return self._workloads.suggest(word)
+
     def has_refused_values(self, name: str) -> bool:
         """Return whether a value that failed validation may be why this workload lacks one."""
         return not self._refused.isdisjoint([(), ("workloads", name), ("workloads",)])

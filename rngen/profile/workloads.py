@@ -69,14 +69,15 @@ class Workloads:
             _refuse_unresolved(workload, substitution, self._entries[name])
         return workload
 
-    def _suggest_other(self, word: str, named_by: str) -> str:
-        """Return the fix for a word, in the workload `named_by`, that should be the name of another."""
-        if len(self._entries) == 1:
+    def suggest(self, word: str, but: str = "") -> str:
+        """Return the fix for a word that should be the name of a workload, other than `but`."""
+        count = len(self._entries) - int(but in self._entries)
+        if not count:
             return "remove it"
-        intended = self._similar_names.closest(word, lambda name: name != named_by)
+        intended = self._similar_names.closest(word, lambda name: name != but)
         if intended:
             return f"did you mean `{intended}`?"
-        return one_of((name for name in self._entries if name != named_by), len(self._entries) - 1)
+        return one_of((name for name in self._entries if name != but), count)
 
     @cached_property
     def _similar_names(self) -> SimilarNames:
@@ -103,7 +104,7 @@ class Workloads:
             if substitution.has_failures:
                 raise InputError(*unresolved_in(other))
         if other not in self._entries:
-            fix = self._suggest_other(other, name)
+            fix = self.suggest(other, but=name)
             raise InputError(error("bad-value", f"there is no workload `{other}`", fix, layer.locate(("like",))))
         trail = [*self._in_progress, name]
         if other in trail or len(trail) > MAX_EXTENDS_DEPTH:

@@ -151,6 +151,8 @@ def _next_key(waiting: list[list[str]], shared: Json, quorum: Quorum) -> str | N
 
 
 def _change(below: Any, value: Any, path: DataPath) -> Any:
+    if below == value and repr(below) == repr(value):  # equal in order and types too
+        return _NOTHING
     if isinstance(below, dict) and isinstance(value, dict) and not _is_whole(value, path):
         return difference(below, value, path) or _NOTHING
     if below == value and (type(below) is type(value) or isinstance(value, dict | list)):

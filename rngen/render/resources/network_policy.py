@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from rngen.data import Json
-from rngen.diagnostics.wording import suggest
 from rngen.profile.workload import NAME_LABEL
 from rngen.render.context import MetadataVariables, ObjectPlan, RenderContext
 from rngen.render.resources.jobs import pod_name_label
@@ -88,7 +87,7 @@ def _pods_of(context: RenderContext, position: int, name: str) -> Iterator[Json]
     profile = context.profile
     if name not in profile.workload_names:
         path = (*_SECTION, "fromWorkloads", position)
-        raise context.refuse(path, f"this profile has no workload `{name}`", suggest(name, profile.workload_names))
+        raise context.refuse(path, f"this profile has no workload `{name}`", profile.suggest_workload(name))
     peer = RenderContext(profile, profile.workload(name), context.version)
     elsewhere = {}
     if peer.namespace != context.namespace:
