@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 
 from rngen.data import Json, dig
 from rngen.kube.index import Index
-from rngen.kube.kinds import qualified
 from rngen.kube.manifest import Manifest
 from rngen.kube.workload_kinds import DAEMON_SET, POD, REPLICA_SET, WORKLOAD_KINDS, WorkloadKind
 from rngen.kube.workloads import Workload
@@ -111,7 +110,7 @@ def _add_routes(index: Index, groups: list[WorkloadGroup]) -> None:
         for route in index.of_kind(kind):
             names = _backends(route)
             group = by_service.get((route.namespace, names.pop())) if len(names) == 1 else None
-            if group and qualified(route.kind, route.api_version) == kind:
+            if group:
                 group.optional.setdefault(section, route)
 
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from rngen.data import DataPath
+from rngen.data import DataPath, Json, dig
 from rngen.diagnostics.finding import Location
 from rngen.kube.manifest import Manifest, spell_edit
 from rngen.profile.layering.merging import Layer, contributions, deleting_layer
@@ -38,9 +38,8 @@ class Place(NamedTuple):
         """Return the words that tell an author how to set or delete this value."""
         path = self._in_file()
         document = self.layer.document
-        if self.path == MAIN_PORT_NUMBER and not delete and not document.node((*self.layer.path, "ports")):
-            is_long = isinstance(document.node((*self.layer.path, "port")), yaml.MappingNode)
-            path = path if is_long else (*self.layer.path, "port")
+        if self.path == MAIN_PORT_NUMBER and not delete:
+            path = (*self.layer.path, *main_port_path(dig(document.data, *self.layer.path) or {}))
         existing = len(path) - 1
         while existing > 0 and not isinstance(document.node(path[:existing]), yaml.CollectionNode):
             existing -= 1
@@ -59,6 +58,15 @@ class Place(NamedTuple):
                     return short + path[depth + 2 :]
                 break
         return path
+
+
+def main_port_path(written: Json) -> DataPath:
+    """Return where the main port's number goes in a workload as it is written: in the short form, if that fits."""
+    if isinstance(written.get("port"), dict):
+        return ("port", "containerPort")
+    if "port" in written or "ports" not in written:
+        return ("port",)
+    return MAIN_PORT_NUMBER
 
 
 @lru_cache(maxsize=256)

@@ -16,7 +16,7 @@ from rngen.edit.editor import Editor
 from rngen.kube.workload_names import workload_name
 from rngen.load import Options, load_profile
 from rngen.object_set import ObjectSet
-from rngen.profile.origin import MAIN_PORT_NUMBER
+from rngen.profile.origin import MAIN_PORT_NUMBER, main_port_path
 from rngen.profile.profile import Profile
 from rngen.profile.schema.values import SAME_AS_REQUEST
 from rngen.rehearse.rehearsal import Setup
@@ -128,8 +128,8 @@ def _as_people_write(edits: Iterable[Edit], profile: Profile, name: str) -> Iter
     for path, value in edits:
         if dig(values, *path) == SAME_AS_REQUEST:
             continue  # the limit follows the edit to the request
-        if path == MAIN_PORT_NUMBER and ("port" in written or "ports" not in written):
-            path = ("port", "containerPort") if isinstance(written.get("port"), dict) else ("port",)
+        if path == MAIN_PORT_NUMBER:
+            path = main_port_path(written)
         elif path[-3::2] in (("volumeMounts", "mountPath"), ("env", "value")):
             path = path[:-1]
         yield Edit(("workloads", name, *path), value)
