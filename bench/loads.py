@@ -4,6 +4,7 @@ import csv
 import math
 import random
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from tests.support import shared
@@ -58,3 +59,8 @@ LOADS: dict[str, Callable[[], Load]] = {
     "spiky": lambda: generated(3, noise=0.05, spikes_a_day=3),
     "growing": lambda: generated(4, noise=0.08, weekly_growth=0.15),
 }
+AT_THE_EDGE: dict[str, Callable[[], Load]] = {
+    f"noise-{percent}-{seed}": partial(generated, seed, noise=percent / 100)
+    for seed, percent in enumerate(2 * list(range(13, 19)), 50)
+}
+"""Loads with so much noise that a target of 70% is overloaded now and then, and one of 60% hardly ever."""

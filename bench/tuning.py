@@ -11,7 +11,7 @@ from itertools import product
 from math import ceil
 from pathlib import Path
 
-from bench.loads import DAY, LOADS, Load
+from bench.loads import AT_THE_EDGE, DAY, LOADS, Load
 from rngen.load import Options, load_valid
 from rngen.simulate.engine.setup import set_up
 from rngen.simulate.engine.simulation import Simulation
@@ -37,7 +37,7 @@ workloads:
 # The default bounds: two pods, 70% and five minutes.
 REQUESTS = (500, 400, 250)
 MINIMA = (2, 3, 4, 5, 6, 8, 10, 12, 16, 20)
-TARGETS = (70, 65, 60, 55, 50)
+TARGETS = (*range(70, 59, -1), 55, 50)
 WINDOWS = (300, 600, 900, 1800, 3600)
 HEADINGS = (
     "Load",
@@ -45,8 +45,8 @@ HEADINGS = (
     "CPU-seconds",
     "Today",
     "`tune`",
-    "Plain grid",
     "Grid, same tests",
+    "Plain grid",
     "Grid, in hindsight",
 )
 """The last five are a month's cost and the overload, both from the unseen week."""
@@ -118,7 +118,7 @@ def compare(name: str, load: Load, directory: Path, *, with_grid: bool) -> list[
     if with_grid:
         scenario = read_scenario(str(seen))
         searched, held_back = cases_of(today, [scenario], [scenario.with_more_load(1.1)], bounds_of(today))
-        versions += [grid_best(today, scenario), grid_best(today, scenario, [*held_back, *searched])]
+        versions += [grid_best(today, scenario, [*held_back, *searched]), grid_best(today, scenario)]
         versions.append(grid_best(today, week))
     summaries = [summary_of(set_up(version, week)) for version in versions]
     cells = [f"{summary['monthlyCost']:.0f}, {summary['overloadSeconds']:,} s" for summary in summaries]
@@ -128,13 +128,15 @@ def compare(name: str, load: Load, directory: Path, *, with_grid: bool) -> list[
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("loads", nargs="*", metavar="LOAD", help=f"Of {', '.join(LOADS)}. Default: all.")
+    parser.add_argument("--at-the-edge", action="store_true", help="Take twelve noisy loads instead.")
     parser.add_argument("--no-grid", action="store_true", help="Compare with today's settings only.")
     arguments = parser.parse_args()
     headings = HEADINGS[:-3] if arguments.no_grid else HEADINGS
     print(f"| {' | '.join(headings)} |\n{'| --- ' * len(headings)}|")
-    for name in arguments.loads or LOADS:
+    loads = AT_THE_EDGE if arguments.at_the_edge else LOADS
+    for name in arguments.loads or loads:
         with tempfile.TemporaryDirectory() as directory:
-            row = compare(name, LOADS[name](), Path(directory), with_grid=not arguments.no_grid)
+            row = compare(name, loads[name](), Path(directory), with_grid=not arguments.no_grid)
         print(f"| {' | '.join(row)} |", flush=True)
 
 

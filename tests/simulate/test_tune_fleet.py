@@ -129,6 +129,25 @@ def test_coarse_samples_leave_more_room(record, tune):
     assert [any("more room" in note for note in one["notes"]) for one in (fine, coarse)] == [False, True]
 
 
+def test_a_pattern_that_comes_every_day_is_not_taken_for_noise(record, tune):
+    chance = random.Random(1)
+    days = [[round(4000 * chance.lognormvariate(0, 0.06)) for _ in range(48)] for _ in range(4)]
+
+    def room(samples):
+        record(samples, step=1800)
+        (note,) = (note for note in tune(WEB)["web"]["notes"] if "more room" in note)
+        return int(note.split("%")[0].split()[-1])
+
+    assert room(4 * days[0]) == 15
+    assert room([sample for day in days for sample in day]) > 40
+
+
+def test_a_target_may_lie_between_two_round_numbers(record, tune):
+    record([round(1000 * cores) for cores in generated(50, noise=0.13).cores[: 7 * DAY]])
+    profile = WEB.replace("cpu: 1,", "cpu: 500m,").replace("6, maxReplicas: 20", "4, maxReplicas: 150")
+    assert tune(profile)["web"]["new"]["`cpu` target"] in ("66%", "67%", "68%", "69%")
+
+
 @pytest.mark.parametrize(("noise", "saves"), [(0.03, True), (0.2, False)])
 def test_means_of_five_minutes_give_settings_that_bear_the_load_by_the_minute(
     record, simulate, tune, write, noise, saves

@@ -6,6 +6,7 @@ from statistics import NormalDist, median
 from rngen.kube.hpa.behavior import SYNC_SECONDS
 from rngen.simulate.engine.load_table import load_table
 from rngen.simulate.engine.setup import Setup
+from rngen.simulate.report.formatting import DAY
 
 _ROOM_PER_DOUBLING = 0.05
 _MOST_ROOM_WHEN_SMOOTH = 0.15
@@ -30,18 +31,22 @@ def room_for_hidden_peaks(setup: Setup) -> float:
 
 
 def _spread_of_samples(setup: Setup) -> float:
-    """Return the standard deviation of the samples around their trend, as a share of the load.
+    """Return the standard deviation of the noise in the samples, as a share of the load.
 
     Each is compared with the line between its neighbours, and the median is taken, so slopes and steps do not count.
+    Nor does a bend that comes at the same time every day.
     """
     scenario = setup.scenario
     demand = load_table(scenario.curve, scenario.duration, setup.pods.metric_delay).demand
-    samples = demand[:: ceil(setup.sample_seconds / SYNC_SECONDS)]
-    bends = [
-        abs(before - 2 * sample + after) / ((before + sample + after) / 3)
-        for before, sample, after in zip(samples, samples[1:], samples[2:], strict=False)
+    syncs_per_sample = ceil(setup.sample_seconds / SYNC_SECONDS)
+    samples = demand[::syncs_per_sample]
+    bends = {
+        position: (before - 2 * sample + after) / ((before + sample + after) / 3)
+        for position, (before, sample, after) in enumerate(zip(samples, samples[1:], samples[2:], strict=False))
         if sample
-    ]
-    if len(bends) < _FEWEST_SAMPLES:
-        return 0
-    return median(bends) / _MEDIAN_BEND
+    }
+    day = DAY // (syncs_per_sample * SYNC_SECONDS)
+    # The difference of two independent bends has sqrt(2) times the spread of one.
+    from_day_to_day = [(bends[at] - bends[at - day]) / sqrt(2) for at in bends if day and at - day in bends]
+    estimates = [median(map(abs, some)) for some in (bends.values(), from_day_to_day) if len(some) >= _FEWEST_SAMPLES]
+    return min(estimates, default=0) / _MEDIAN_BEND

@@ -19,6 +19,8 @@ from rngen.yamlio.edits import Edit
 
 _LOWEST_UTILIZATION = 30
 _UTILIZATION_STEP = 5
+_SINGLE_STEPS = 10
+"""Most answers are this near the highest target, and a step of five points there costs 8%."""
 _TARGET_FACTORS = (0.05, 0.1, 0.2, 0.35, 0.5, 0.7, 1, 1.5, 2, 3, 4)
 _UP_POLICIES = ((100, 4, 15), (200, 10, 15))
 """Percent or pods, whichever is more, per seconds."""
@@ -65,7 +67,7 @@ def scaling_knobs(
         elif metric.path in moved_by_load and metric.target and metric.target_path != ("spec", "metrics"):
             yield _target(metric, metric.target, bounds)
     if autoscaler.manifest.api_version not in ("autoscaling/v1", "autoscaling/v2beta1"):
-        yield from _behavior(autoscaler.behavior_path, setups[0].behavior, bounds, max(low, 1), max(high, low + 10))
+        yield from _behavior(autoscaler.behavior_path, setups, bounds, max(low, 1), max(high, low + 10))
 
 
 def maximum_knob(autoscaler: Autoscaler, limits: ReplicaLimits, *, may_raise: bool) -> Knob:
@@ -90,7 +92,8 @@ def _setter(path: DataPath, spell: Callable[[int], object] = int) -> Callable[[i
 def _target(metric: Metric, today: int, bounds: Bounds) -> Knob:
     if metric.target_type == "Utilization":
         highest = bounds.max_cpu_target
-        percents = {*range(_LOWEST_UTILIZATION, highest, _UTILIZATION_STEP), min(today, highest), highest}
+        near_the_bound = range(max(highest - _SINGLE_STEPS, 1), highest + 1)
+        percents = {*range(_LOWEST_UTILIZATION, highest, _UTILIZATION_STEP), *near_the_bound, min(today, highest)}
         return knob_of("target", percents, today, _setter(metric.target_path, str if metric.trigger else int))
 
     def spell(target: int) -> object:
@@ -125,8 +128,9 @@ def _schedule(autoscaler: Autoscaler, metric: Metric, most: int) -> Iterator[Kno
     yield knob_of("prewarm", {*possible, today}, today, prewarm)
 
 
-def _behavior(path: DataPath, behavior: Behavior, bounds: Bounds, low: int, high: int) -> Iterator[Knob]:
+def _behavior(path: DataPath, setups: Sequence[Setup], bounds: Bounds, low: int, high: int) -> Iterator[Knob]:
     """Yield the down window, and the policies in the order of how long they take. A disabled direction stays so."""
+    behavior = setups[0].behavior
     up, down, _ = behavior
     if down.select != "Disabled":
         shortest = bounds.min_down_window
@@ -136,6 +140,9 @@ def _behavior(path: DataPath, behavior: Behavior, bounds: Bounds, low: int, high
         choices = [ScalingRules(down.window, (Policy("Percent", *policy),)) for policy in _DOWN_POLICIES]
         down_rules = {_seconds(Behavior(up, rules), high, low): rules for rules in choices}
         today = _seconds(behavior, high, low)
+        if all(setup.scenario.is_recorded and not setup.scenario.file.expect for setup in setups):
+            # A slower policy hardly changes the risk, so it would pass a recording's one worst moment by chance.
+            down_rules = {seconds: rules for seconds, rules in down_rules.items() if seconds < today}
         yield knob_of(
             "down", {*down_rules, today}, today, lambda key: _rules((*path, "scaleDown"), down, down_rules[key])
         )

@@ -21,7 +21,7 @@ from rngen.simulate.tuning.work import Work
 _LONG_FOR_A_QUEUE = 4 * DAY
 _SHARE_OF_ONE_DAY = 0.3
 _SHARE_OF_FIRST_SEARCH = 0.78
-_SHARE_OF_SECOND_SEARCH = 0.75
+_SHARE_OF_SECOND_SEARCH = 0.95
 
 
 class Problem(NamedTuple):
@@ -72,7 +72,7 @@ def solve(problem: Problem, start: Target, work: Work, *, is_proposal: bool = Fa
     is_proven = search.has_passed
     failed_held_back = False
     if is_proven and cases.held_back and not (today_passes and search.best == space.original):
-        trials.cases += cases.held_back
+        trials.cases = [*cases.held_back, *trials.cases]  # the shorter runs first, as those are the ones in doubt
         is_proven = False
         with work.share(1):
             is_proven = not isinstance(trials.cost(search.best), Loss)

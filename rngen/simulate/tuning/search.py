@@ -14,7 +14,8 @@ _WORTH_A_ROLLOUT = 0.03
 _SHARE_TO_IMPROVE = 0.88
 _NUDGES = (-1, 1, -2, 2, 4, -4, 8)
 _MINIMUM_STEPS = (0, 1, 2, 4, 8, 12, 16, 24, 32, 48, 64, 128)
-_MAIN_KNOBS = ("request", "minimum", "target", "window", "floor")
+_MAIN_KNOBS = ("request", "target", "minimum", "window", "floor")
+"""In the order in which they are tried. A lower target is the cheapest cure for most overloads."""
 
 
 class Search:
@@ -27,7 +28,7 @@ class Search:
         knobs = self._space.knobs
         self._knobs = [knob for knob in range(len(knobs)) if len(knobs[knob].values) > 1]
         self._lines = [knob for knob in self._knobs if knob != self._space.size_knob and knobs[knob].kind != "maximum"]
-        self._main_lines = [knob for knob in self._lines if knobs[knob].kind in _MAIN_KNOBS]
+        self._main_lines = [knob for kind in _MAIN_KNOBS for knob in self._lines if knobs[knob].kind == kind]
         self._no_cheaper: list[Point] = []
         self.best = self._space.original
         """The cheapest settings found to pass, or else those that come closest."""

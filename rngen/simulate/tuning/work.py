@@ -15,8 +15,8 @@ _WORK_AFTER_A_SKIP = 4
 """A sync that ends a quiet stretch takes about as long as this many in a row."""
 _SKIPPED_PER_SYNC = 40
 _WORK_PER_RUN = 400
-_WORK_PER_QUEUE_SYNC = 2
-"""A sync that also moves a backlog takes about twice as long."""
+_WORK_PER_BUSY_SYNC = 2
+"""Where none can be skipped, each also moves a backlog or counts an overload, and takes about twice as long."""
 
 
 class OutOfWorkError(Exception):
@@ -50,9 +50,7 @@ class Work:
         """Simulate until a figure passes its limit. Return the figures, and whether the run came to its end."""
         syncs = setup.duration // SYNC_SECONDS + 1
         fixed = _WORK_PER_RUN + syncs // _SKIPPED_PER_SYNC
-        most = syncs
-        if setup.scenario.kind == "queue":
-            most *= _WORK_PER_QUEUE_SYNC
+        most = _WORK_PER_BUSY_SYNC * syncs
         self._require(fixed + most)
         simulation = Simulation(setup)
         is_whole = simulation.run(limits) is not None
