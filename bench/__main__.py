@@ -16,6 +16,7 @@ from bench.estate import ARCHIVE, estate
 from bench.jobs import BENCH, PROJECT, RNGEN, Table, helm, rngen, write
 from bench.measure import Job, median_seconds, peak_mebibytes
 from bench.phases import PHASES
+from bench.servers import servers
 
 PROFILES = PROJECT / "profiles"
 LIBRARIES = "click, jinja2.sandbox, jsonschema_rs, pydantic_core, ryaml, yaml"
@@ -56,6 +57,9 @@ def startup(runs: int) -> Table:
         "importing the libraries that `render` needs": Job([[sys.executable, "-c", f"import {LIBRARIES}"]]),
         "`rngen --help`": rngen("--help"),
         "`rngen --version`": rngen("--version"),
+        "`rngen explain no-prestop`": rngen("explain", "no-prestop"),
+        "`rngen schema`": rngen("schema"),
+        "`rngen init`": rngen("init", "started", "--no-input", before=("rm", "-rf", "started")),
         "completing a command": Job([completing]),
         "completing an option of `render`": Job([completing_option]),
     }
@@ -90,6 +94,7 @@ TABLES: dict[str, Callable[[int], Table]] = {
     "phases": phases,
     "startup": startup,
     "commands": commands,
+    "servers": servers,
     "estate": estate,
     "simulation": simulation,
 }

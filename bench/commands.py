@@ -3,10 +3,12 @@
 from pathlib import Path
 
 from bench import fleet
-from bench.jobs import Table, rngen, write
-from bench.measure import Job, median_seconds, peak_mebibytes, run
+from bench.jobs import Table, growth_row, rngen, write
+from bench.measure import Job, run
 
 _SCENARIO = "duration: 1h\nload: {cpu: 2}\n"
+_REQUESTS = "duration: 1h\nload: {requests: {cpuPerRequest: 5ms, ramp: {0s: 10, 1h: 400}}}\n"
+_SHARED_SECRET = "objects:\n  ExternalSecret/shared: {apiVersion: external-secrets.io/v1, spec: {}}\n"
 _PDB_FOR_THE_OTHERS = """---
 apiVersion: policy/v1
 kind: PodDisruptionBudget
@@ -22,10 +24,7 @@ def commands(runs: int) -> Table:
     yield ["Command", *(f"{size:,} services" for size in sizes), "Time, 2,000 to 200", "Memory, 2,000 to 200"]
     by_size = [jobs_for(size) for size in sizes]
     for label in by_size[0]:
-        jobs = [of_size[label] for of_size in by_size]
-        times = median_seconds(jobs, max(1, runs // 2))
-        growth = times[2] / times[1], peak_mebibytes(jobs[2]) / peak_mebibytes(jobs[1])
-        yield [label, *(f"{seconds:.2f} s" for seconds in times), *(f"{factor:.1f}" for factor in growth)]
+        yield growth_row(label, [of_size[label] for of_size in by_size], runs)
 
 
 def jobs_for(count: int) -> dict[str, Job]:
@@ -52,12 +51,19 @@ def _on_profiles(at: str, services: list[str], profile: str) -> dict[str, Job]:
     split = f"{fleet.HEADER}extends: services/*.yaml\n"
     environments = [write(f"{at}/split/{name}.yaml", split) for name in ("dev", "pre", "pro")]
     scenario = write(f"{at}/scenario.yaml", _SCENARIO)
+    requests = write(f"{at}/requests.yaml", _REQUESTS)
     first = fleet.name_of(0)
+    with_quota = write(f"{at}/quota.yaml", f"quota: {{pods: 1000000}}\n{text}")
+    linked = write(f"{at}/linked.yaml", text + _SHARED_SECRET)
+    one_warning = write(f"{at}/warning.yaml", text.replace(f"  {first}:\n", f"  {first}:\n    preStopSeconds: 0\n"))
     return {
         "`render`": rngen("render", profile),
         "`render`, a file per service": rngen("render", environments[0]),
         "`render`, three such environments": rngen("render", *environments),
         "`render`, with variables, `objects` and `like`": rngen("render", with_variables),
+        "`render`, under a quota": rngen("render", with_quota),
+        "`render`, linked by a shared object": rngen("render", linked),
+        "`render`, with one warning": rngen("render", one_warning),
         "`render`, every `like` misspelt": rngen("render", misspelt, exit_code=1),
         "`render -o`, all new": rngen("render", profile, "-o", f"{at}/new", before=("rm", "-rf", f"{at}/new")),
         "`render -o --check`": rngen("render", profile, "-o", f"{at}/out", "--check"),
@@ -66,8 +72,20 @@ def _on_profiles(at: str, services: list[str], profile: str) -> dict[str, Job]:
         "`show`": rngen("show", profile),
         "`capacity`": rngen("capacity", profile),
         "`simulate` one workload": rngen("simulate", profile, "--workload", first, "--scenario", scenario),
+        "`loadtest` one workload": rngen("loadtest", profile, "--workload", first, "--scenario", requests),
+        "`new`, in a repository of this size": _new_service(at, services),
         "`diff`, all changed": rngen("diff", profile, changed, exit_code=1),
     }
+
+
+def _new_service(at: str, services: list[str]) -> Job:
+    repository = f"{at}/repository"
+    run(rngen("init", repository, "--no-input"))
+    for number, service in enumerate(services):
+        write(f"{repository}/profiles/services/{fleet.name_of(number)}.yaml", f"workloads:\n{service}")
+    added = (f"{repository}/profiles/{folder}/orders.yaml" for folder in ("services", "scenarios"))
+    arguments = ("node-api", "orders", "--image", "example.com/orders:1", "--no-input", "--repository", repository)
+    return rngen("new", *arguments, before=("rm", "-f", *added))
 
 
 def _edits(at: str, text: str, names: list[str]) -> dict[str, Job]:

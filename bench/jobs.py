@@ -2,10 +2,10 @@
 
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from bench.measure import Job
+from bench.measure import Job, median_seconds, peak_mebibytes
 
 BENCH = Path(__file__).resolve().parent
 PROJECT = BENCH.parent
@@ -27,3 +27,10 @@ def rngen(*arguments: str | Path, exit_code: int = 0, before: tuple[str, ...] = 
 
 def helm(*values: str) -> Job:
     return Job([[HELM, "template", "fleet", BENCH / "chart", "-f", name] for name in values])
+
+
+def growth_row(label: str, jobs: Sequence[Job], runs: int) -> list[str]:
+    """Return the time of a command at each size, and how its time and memory grow from the last but one to the last."""
+    times = median_seconds(jobs, max(1, runs // 2))
+    growth = times[-1] / times[-2], peak_mebibytes(jobs[-1]) / peak_mebibytes(jobs[-2])
+    return [label, *(f"{seconds:.2f} s" for seconds in times), *(f"{factor:.1f}" for factor in growth)]

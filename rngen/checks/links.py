@@ -25,15 +25,20 @@ Key = str
 
 
 class TracedIndex(Index):
-    """An index that notes which names and labels it is asked for."""
+    """An index of one batch, which notes the names and labels that it is asked for."""
 
-    def __init__(self, manifests: Sequence[Manifest], like: Index) -> None:
-        super().__init__(manifests, like.version, like.facts, like.profile)
+    def __init__(self, manifests: Sequence[Manifest], top_level: Index) -> None:
+        super().__init__(manifests, top_level.version, top_level.facts, top_level.profile)
+        self.top_level = top_level
+        """The profile's own `objects`."""
+        self.reaches_top_level = False
         self.wanted: set[Key] = set()
         self.selectors: set[tuple[tuple[str, str], ...]] = set()
 
     def same_name(self, kind: str, name: str) -> dict[str, Manifest]:
         self.wanted.add(f"{kind}/{name}")
+        if kind not in NAMESPACE_WIDE_KINDS and self.top_level.same_name(kind, name):
+            self.reaches_top_level = True
         return super().same_name(kind, name)
 
     def selected_by(self, namespace: str, selector: Json) -> Selection[Workload]:

@@ -69,7 +69,7 @@ class _TracedLookUps(_OwnLookUps):
         self._derived: dict[object, Any] = {}
 
     def of_kind(self, kind: str) -> Sequence[Manifest]:
-        if self._index.of_kind(kind):
+        if self._index.of_kind(kind) or self._index.top_level.of_kind(kind):
             raise _NeedsOtherWorkloadsError
         self._index.wanted.add(kind)
         return ()
@@ -89,7 +89,7 @@ def _screen(rules: Sequence[Rule], top_level: Index, manifests: Sequence[Manifes
     namespace_wide = top_level.derived(_namespace_wide_objects)
     namespaces = dict.fromkeys(manifest.namespace for manifest in manifests)
     context = [manifest for namespace in namespaces for manifest in namespace_wide.get(namespace, ())]
-    index = TracedIndex([*context, *manifests], like=top_level)
+    index = TracedIndex([*context, *manifests], top_level)
     run = _Runner(rules, index)
     own_look_ups = cast(Index, _OwnLookUps(index))
     across_workloads = []
@@ -155,7 +155,7 @@ class _Runner:
 
 
 def _run_across(rules: Sequence[Rule], run: _Runner, index: TracedIndex) -> bool:
-    """Run the rules that compare workloads. Return False as soon as one has to see all of them."""
+    """Run the rules that compare workloads. Return False if one has to see more than this batch."""
     traced_look_ups = cast(Index, _TracedLookUps(index))
     try:
         for rule in rules:
@@ -163,7 +163,7 @@ def _run_across(rules: Sequence[Rule], run: _Runner, index: TracedIndex) -> bool
                 run.exactly(rule, traced_look_ups)
     except _NeedsOtherWorkloadsError:
         return False
-    return True
+    return not index.reaches_top_level
 
 
 def _namespace_wide_objects(index: Index) -> dict[str, list[Manifest]]:

@@ -188,3 +188,11 @@ def test_a_budget_is_added_up_over_the_batches(checked_both_ways, limit, rule):
     fitting = checked(15)
     assert rules_in(fitting) == set()
     assert not any(manifest.facts.name for manifest in fitting.objects.index.manifests)
+
+
+@pytest.mark.parametrize("name", ["database", "other"])
+def test_a_batch_that_may_need_the_profiles_own_objects_is_not_parsed_twice(checked_both_ways, monkeypatch, name):
+    monkeypatch.setattr(pipeline, "parse", lambda _: pytest.fail("parsed again"))
+    secret = {f"ExternalSecret/{name}": {"apiVersion": "external-secrets.io/v1"}}
+    result = checked_both_ways({"workloads": {"shop": READS_A_SECRET}, "objects": secret})
+    assert len(result.objects.index.manifests) == 5
