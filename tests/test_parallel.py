@@ -55,3 +55,15 @@ def test_the_caller_finishes_the_work_of_a_child_that_dies(cores):
     results = list(parallel.parallel_map(work, NAMES))
     assert [name for name, *_ in results] == NAMES
     assert len({process for _, process, _ in results}) == 2
+
+
+def test_scenarios_side_by_side_give_the_report_of_one_core(rngen, write, cores):
+    write("pro.yaml", profile(services(1)))
+    for number, load in enumerate(("1", "2", "soon", "40", "3")):
+        write(f"scenarios/{number}.yaml", f"duration: 1h\nload: {{cpu: {load}}}\nexpect: {{maxOverloadSeconds: 0}}\n")
+    reports = []
+    for count in (1, 2):
+        cores(count)
+        reports.append(rngen("simulate", "pro.yaml", "--scenario", "scenarios").output)
+    assert reports[0] == reports[1]
+    assert all(f"scenarios/{number}.yaml" in reports[1] for number in range(5))

@@ -8,12 +8,15 @@ from typing import NamedTuple
 from rngen.diagnostics.finding import Finding, InputError
 from rngen.kube.workloads import SCALABLE_KINDS
 from rngen.object_set import ObjectSet
+from rngen.parallel import parallel_map
 from rngen.simulate.engine.match import Match, replica_match
 from rngen.simulate.engine.setup import Setup, set_up
 from rngen.simulate.engine.simulation import Simulation
 from rngen.simulate.engine.summary import Expectation, Summary, expectations_of
 from rngen.simulate.engine.target import counterpart, target_of_scenario
 from rngen.simulate.scenario.loading import Scenario, read_scenario
+
+_SCENARIOS_PER_PROCESS = 2  # fewer do not repay a process
 
 
 class Outcome(NamedTuple):
@@ -43,22 +46,25 @@ class Survey:
 
 
 def survey(paths: Iterable[str], root: Path | None, sets: Sequence[ObjectSet], others: Sequence[ObjectSet]) -> Survey:
-    """Run each scenario. One that is in error does not stop the rest."""
+    """Run each scenario, on all cores. One that is in error does not stop the rest."""
     result = Survey()
-    for path in paths:
-        try:
-            scenario = read_scenario(path, root)
-            recorded = scenario.file.recorded
-            if recorded and recorded.kind not in SCALABLE_KINDS:
-                result.skipped.append(path)
-                continue
-            outcome = _outcome(scenario, sets, others)
-        except InputError as exc:
-            result.findings += exc.findings
-        else:
-            result.outcomes.append(outcome)
-            result.findings += scenario.missed(outcome.summary)
+    for part in parallel_map(lambda path: _survey_of(path, root, sets, others), list(paths), _SCENARIOS_PER_PROCESS):
+        result.outcomes += part.outcomes
+        result.skipped += part.skipped
+        result.findings += part.findings
     return result
+
+
+def _survey_of(path: str, root: Path | None, sets: Sequence[ObjectSet], others: Sequence[ObjectSet]) -> Survey:
+    try:
+        scenario = read_scenario(path, root)
+        recorded = scenario.file.recorded
+        if recorded and recorded.kind not in SCALABLE_KINDS:
+            return Survey(skipped=[path])
+        outcome = _outcome(scenario, sets, others)
+    except InputError as exc:
+        return Survey(findings=list(exc.findings))
+    return Survey(outcomes=[outcome], findings=list(scenario.missed(outcome.summary)))
 
 
 def _outcome(scenario: Scenario, sets: Sequence[ObjectSet], others: Sequence[ObjectSet]) -> Outcome:
