@@ -14,13 +14,12 @@ from pathlib import Path
 from bench.loads import AT_THE_EDGE, DAY, LOADS, Load
 from rngen.load import Options, load_valid
 from rngen.simulate.engine.setup import set_up
-from rngen.simulate.engine.simulation import Simulation
+from rngen.simulate.engine.simulation import Simulation, summary_of
 from rngen.simulate.engine.target import Target, find_target
 from rngen.simulate.scenario.loading import Scenario, read_scenario
 from rngen.simulate.tuning.bounds import bounds_of
 from rngen.simulate.tuning.cases import Case, cases_of
 from rngen.simulate.tuning.edits import Settings, edited, isolated
-from rngen.simulate.tuning.work import summary_of
 from rngen.yamlio.edits import Edit
 
 REQUEST = 500

@@ -66,4 +66,5 @@ def test_scenarios_side_by_side_give_the_report_of_one_core(rngen, write, cores)
         cores(count)
         reports.append(rngen("simulate", "pro.yaml", "--scenario", "scenarios").output)
     assert reports[0] == reports[1]
-    assert all(f"scenarios/{number}.yaml" in reports[1] for number in range(5))
+    assert "scenarios/2.yaml" in reports[1]
+    assert "error[expectation" in reports[1]

@@ -10,8 +10,8 @@ from rngen.kube.workloads import SCALABLE_KINDS
 from rngen.object_set import ObjectSet
 from rngen.parallel import parallel_map
 from rngen.simulate.engine.match import Match, replica_match
-from rngen.simulate.engine.setup import Setup, set_up
-from rngen.simulate.engine.simulation import Simulation
+from rngen.simulate.engine.setup import set_up
+from rngen.simulate.engine.simulation import summary_of
 from rngen.simulate.engine.summary import Expectation, Summary, expectations_of
 from rngen.simulate.engine.target import counterpart, target_of_scenario
 from rngen.simulate.scenario.loading import Scenario, read_scenario
@@ -70,12 +70,12 @@ def _survey_of(path: str, root: Path | None, sets: Sequence[ObjectSet], others: 
 def _outcome(scenario: Scenario, sets: Sequence[ObjectSet], others: Sequence[ObjectSet]) -> Outcome:
     target = target_of_scenario(sets, scenario, None)
     setup = set_up(target, scenario)
-    summary = _summary(setup)
+    summary = summary_of(setup)
     notes = list(setup.notes)
     against = None
     if others:
         try:
-            against = _summary(set_up(counterpart(others, target), scenario._replace(is_strict=False)))
+            against = summary_of(set_up(counterpart(others, target), scenario._replace(is_strict=False)))
         except InputError as exc:
             notes.append(f"There is nothing to compare with: {exc.findings[0].message}.")
     return Outcome(
@@ -89,9 +89,3 @@ def _outcome(scenario: Scenario, sets: Sequence[ObjectSet], others: Sequence[Obj
         match=replica_match(setup),
         notes=notes,
     )
-
-
-def _summary(setup: Setup) -> Summary:
-    simulation = Simulation(setup)
-    simulation.run()
-    return simulation.summary()

@@ -217,6 +217,13 @@ class Simulation:
             self._tally.count_size(now, self._replicas, self._fleet.running)
 
 
+def summary_of(setup: Setup) -> Summary:
+    """Simulate to the end, and return the figures."""
+    simulation = Simulation(setup)
+    simulation.run()
+    return simulation.summary()
+
+
 class Run(NamedTuple):
     """One version of the workload under a scenario. `steps` are the simulation's, and may be read only once."""
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from rngen.simulate.engine.setup import Setup, set_up
+from rngen.simulate.engine.simulation import summary_of
 from rngen.simulate.engine.summary import BOUNDS, COST_FIGURES, QUEUE_FIGURES, Expectation, Summary, expectations_of
 from rngen.simulate.engine.target import Target
 from rngen.simulate.report.formatting import DAY
 from rngen.simulate.scenario.loading import Scenario
 from rngen.simulate.tuning.bounds import Bounds, utilization_metrics
 from rngen.simulate.tuning.hidden_peaks import room_for_hidden_peaks
-from rngen.simulate.tuning.work import summary_of
 
 HELD_BACK_SHARE = 0.25
 SIZE_FIGURES = ("podHours", "fixedPodHours", "savedPercent", *COST_FIGURES)

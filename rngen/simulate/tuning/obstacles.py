@@ -6,11 +6,10 @@ from rngen.diagnostics.finding import Finding, Severity
 from rngen.diagnostics.wording import counted
 from rngen.kube.violation import Violation
 from rngen.simulate.engine.setup import Setup
-from rngen.simulate.engine.simulation import Simulation
+from rngen.simulate.engine.simulation import Simulation, summary_of
 from rngen.simulate.engine.summary import Expectation, Summary
 from rngen.simulate.tuning.cases import SIZE_FIGURES, Case
 from rngen.simulate.tuning.space import Point, Space
-from rngen.simulate.tuning.work import summary_of
 
 
 def obstacles(space: Space, closest: Point, cases: Iterable[Case], headroom: float) -> Iterator[Finding]:

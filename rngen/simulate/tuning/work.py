@@ -5,7 +5,7 @@ from contextlib import contextmanager, suppress
 
 from rngen.kube.hpa.behavior import SYNC_SECONDS
 from rngen.simulate.engine.setup import Setup
-from rngen.simulate.engine.simulation import Simulation
+from rngen.simulate.engine.simulation import Simulation, summary_of
 from rngen.simulate.engine.summary import Summary
 from rngen.simulate.scenario.loading import Scenario
 
@@ -76,10 +76,3 @@ class Work:
         if self.spent + most > self._limit:
             self.was_cut_short = True
             raise OutOfWorkError
-
-
-def summary_of(setup: Setup) -> Summary:
-    """Simulate to the end, outside any search."""
-    simulation = Simulation(setup)
-    simulation.run()
-    return simulation.summary()
