@@ -9,7 +9,7 @@ from rngen.profile.schema.kubernetes_fields import pick
 from rngen.profile.schema.values import SAME_AS_REQUEST
 from rngen.render.context import RenderContext, named_list
 from rngen.render.resources.probes import plan_probes
-from rngen.render.source_map import SourceMap
+from rngen.render.source_map import UNRECORDED, SourceMap
 
 if TYPE_CHECKING:
     from rngen.profile.schema.models.containers import ContainerFields, EnvVar, Resources
@@ -52,17 +52,14 @@ def plan_container(context: RenderContext, container: ContainerSection, list_sou
     required = ("image", "name") if type(container.key) is int else ("image",)
     context.require(path, values, *required)
     name = str(values.get("name", container.key))
-    sources = list_sources.copied_item(path, name)
     ports = plan_ports(context, path, values)
     probes = plan_probes(context, path, values.get("probes", {}), ports, container.startup_seconds)
-    sources.named_items(("ports",), (*path, "ports"), values.get("ports"))
-    sources.named_items(("volumeMounts",), (*path, "volumeMounts"), values.get("volumeMounts"))
-    for field, kind in _PROBES.items():
-        sources.copied((field,), (*path, "probes", kind))
-    env = _env(path, values.get("env", {}), sources)
-    if "home" in values and not any(variable.get("name") == "HOME" for variable in env):
+    env = [_env_variable(key, entry) for key, entry in values.get("env", {}).items()]
+    adds_home = "home" in values and "HOME" not in [variable.get("name") for variable in env]
+    if adds_home:
         env.append({"name": "HOME", "value": values["home"]})
-        sources.at("env").derived_item((*path, "home"), "HOME")
+    if list_sources is not UNRECORDED:
+        _record_sources(container, list_sources.copied_item(path, name), adds_home=adds_home)
     return {
         "name": name,
         "image": values["image"],
@@ -74,7 +71,7 @@ def plan_container(context: RenderContext, container: ContainerSection, list_sou
         "startup_probe": probes.get("startup"),
         "readiness_probe": probes.get("readiness"),
         "liveness_probe": probes.get("liveness"),
-        "lifecycle": _lifecycle(container, sources),
+        "lifecycle": _lifecycle(container),
         "volume_mounts": named_list(values.get("volumeMounts")),
         "other_fields": pick(values, "core.v1.Container", _LAID_OUT),
     }
@@ -86,11 +83,20 @@ def plan_ports(context: RenderContext, path: DataPath, container: ContainerField
     return named_list(container.get("ports")) or []
 
 
-def _env(path: DataPath, env: dict[str | int, EnvVar], sources: SourceMap) -> list[Json]:
-    for item, key in zip(sources.named_items(("env",), (*path, "env"), env), env, strict=False):
+def _record_sources(container: ContainerSection, sources: SourceMap, *, adds_home: bool) -> None:
+    path, values = container.path, container.values
+    sources.named_items(("ports",), (*path, "ports"), values.get("ports"))
+    sources.named_items(("volumeMounts",), (*path, "volumeMounts"), values.get("volumeMounts"))
+    for field, kind in _PROBES.items():
+        sources.copied((field,), (*path, "probes", kind))
+    env = values.get("env", {})
+    for item, key in zip(sources.named_items(("env",), (*path, "env"), env), env, strict=True):
         for field in env[key].keys() - _ENV_FIELDS:
             item.copied(("valueFrom", field), (*path, "env", key, field))
-    return [_env_variable(key, entry) for key, entry in env.items()]
+    if adds_home:
+        sources.at("env").derived_item((*path, "home"), "HOME")
+    if _takes_a_sleep(values.get("lifecycle", {})):
+        sources.copied(_PRE_STOP_SLEEP, (*path, "preStopSeconds"))
 
 
 def _env_variable(key: str | int, entry: EnvVar) -> Json:
@@ -115,13 +121,17 @@ def _resources(resources: Resources) -> Json | None:
     return {field: value for field, value in fields.items() if value} or None
 
 
-def _lifecycle(container: ContainerSection, sources: SourceMap) -> Any:
+def _lifecycle(container: ContainerSection) -> Any:
     """Return the hooks, with a preStop sleep unless the profile has a preStop hook of its own."""
     hooks: Any = container.values.get("lifecycle", {})
-    if type(hooks) is not dict or "preStop" in hooks:  # the schema objects to a wrong shape once it is rendered
+    if not _takes_a_sleep(hooks):
         return hooks or None
-    sources.copied(_PRE_STOP_SLEEP, (*container.path, "preStopSeconds"))
     seconds = container.values.get("preStopSeconds", container.default_sleep_seconds)
     if not seconds:
         return hooks or None
     return hooks | {"preStop": {"sleep": {"seconds": seconds}}}
+
+
+def _takes_a_sleep(hooks: Any) -> bool:
+    """Return whether there is room for a preStop sleep. The schema objects to a wrong shape once it is rendered."""
+    return type(hooks) is dict and "preStop" not in hooks
