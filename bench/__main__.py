@@ -35,7 +35,9 @@ def against_helm(runs: int) -> Table:
             jobs.append(helm(*(write(f"one/{n}.yaml", fleet.profile([one])) for n, one in enumerate(services))))
         ours, *theirs = median_seconds(jobs, runs)
         cells = [cell for seconds in theirs for cell in (f"{seconds:.2f} s", f"{ours / seconds:.2f}")]
-        yield [label, f"{ours:.2f} s", *[*cells, "", ""][:4], *(f"{peak_mebibytes(job):.0f}" for job in jobs[:2])]
+        # Helm's peak depends on when its collector happens to run.
+        peaks = [statistics.median(peak_mebibytes(job) for _ in range(3)) for job in jobs[:2]]
+        yield [label, f"{ours:.2f} s", *[*cells, "", ""][:4], *(f"{peak:.0f}" for peak in peaks)]
 
 
 def phases(runs: int) -> Table:

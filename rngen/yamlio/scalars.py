@@ -19,7 +19,7 @@ _FLOAT = re.compile(r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?")
 _LONGEST_NUMBER = 100
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def as_kubectl_reads(text: str) -> Scalar:
     """Resolve a scalar as go-yaml does: `y` is true, `1e3` and `089` are numbers, and `12:30` and dates are text."""
     if text in _WORDS:
@@ -49,7 +49,7 @@ class Unquoted(str):
         return as_kubectl_reads(str(self))
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def as_typed(text: str) -> Scalar:
     """Resolve a scalar without losing its spelling: it is a number or boolean only if `spelled` restores the text."""
     value = as_kubectl_reads(text)

@@ -21,7 +21,7 @@ _COLLECTIONS = (dict, list)
 _SCALARS = {str, int, bool}
 
 
-@lru_cache(maxsize=4096, typed=True)
+@lru_cache(maxsize=1024, typed=True)
 def scalar(value: str | int | float | bool | None) -> str:
     """Return a scalar, in quotes unless every YAML version reads it the same without."""
     if isinstance(value, str):
@@ -88,7 +88,7 @@ def dump(value: Any) -> str:
     return block(value) + "\n"
 
 
-@lru_cache(maxsize=4096, typed=True)
+@lru_cache(maxsize=1024, typed=True)
 def _scalar_field(key: str, value: str | int, indent: str) -> str:
     return f"{_key(key, indent)}:{after_key(value, indent + '  ')}"
 

@@ -72,7 +72,7 @@ def holds_private_key(text: str) -> bool:
     return re.search(rf"(?:{PRIVATE_KEY})(?:\s|\\[rn]|:){{0,200}}[\w+/]", text) is not None
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def _holds_credential(text: str) -> bool:
     if "@" in text and re.search(_ADDRESS_WITH_PASSWORD, text):
         return True
