@@ -93,8 +93,6 @@ class Document:
         key_lines = [self._line(key) for key, value in trail[:-1] if key and not getattr(value, "flow_style", False)]
         numbers = sorted({line, *(number for number in key_lines[-2:] if number < line)})
         redacted = self._redacted_lines(self._section(trail))
-        if not redacted.keys() >= set(numbers):  # an alias has led out of the section
-            redacted = self._redacted_lines(self._section([]))
         return tuple((number, redacted[number]) for number in numbers)
 
     def _section(self, trail: list[Entry]) -> tuple[range, ...]:
@@ -103,6 +101,9 @@ class Document:
         They are those of its entry in the first or second map, with a line on either side and the key above.
         """
         section: tuple[range, ...] = (range(self._first_line + 1, self._first_line + len(self._text.lines) + 1),)
+        starts = [self._line(node) for entry in trail for node in entry if node]
+        if starts != sorted(starts):  # an alias has led back to another entry
+            return section
         above: tuple[range, ...] = ()
         for (_, parent), (key, value) in pairwise(trail[:3]):
             if key is None or getattr(parent, "flow_style", False):

@@ -160,7 +160,8 @@ def test_a_misspelt_source_of_a_credential_is_named(rngen, write):
         ("passwords:\n  first: 1\n  second: 2\n  orders: hunter2hunter2\n", ("passwords", "orders")),
         ("setting:\n  other: 1\n  name: DB_PASSWORD\n  value: hunter2hunter2\n", ("setting", "value")),
         ("setting:\n  other: 1\n  value: hunter2hunter2\n  name: DB_PASSWORD\n", ("setting", "value")),
-        ("a:\n  b:\n    - --password\n    - &it hunter2hunter2\nc: 1\nd: 2\ne:\n  f:\n    g: *it\n", ("e", "f", "g")),
+        ("a:\n  b:\n    - --password\n    - &it hunter2hunter2\n  c:\n    d: *it\n", ("a", "c", "d")),
+        ("passwords: &all\n  first: 1\n  orders: hunter2hunter2\nother: *all\n", ("other", "orders")),
     ],
 )
 def test_an_excerpt_hides_a_value_that_only_a_line_outside_its_entry_gives_away(text, path):
