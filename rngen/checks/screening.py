@@ -131,14 +131,12 @@ class _Runner:
         self._subjects = subjects_by_type(rules, index)
 
     def exactly(self, rule: Rule, index: Index) -> None:
-        """Run a rule until its first violation. What it skips here, it would skip in the whole profile."""
-        skipped = []
-        for outcome in self._outcomes(rule, index):
-            if not isinstance(outcome, Skipped):
-                return
-            skipped.append(Skipped(outcome.subject, outcome.reason, rule.name))
-        self.passed.add(rule.name)
-        self.skipped += skipped
+        """Run a rule whose outcomes here are those in the whole profile. It runs to the end, to show every link."""
+        outcomes = list(self._outcomes(rule, index))
+        skipped = [Skipped(one.subject, one.reason, rule.name) for one in outcomes if isinstance(one, Skipped)]
+        if len(skipped) == len(outcomes):
+            self.passed.add(rule.name)
+            self.skipped += skipped
 
     def is_silent(self, rule: Rule, index: Index) -> bool:
         """Return whether a rule neither finds nor skips anything, and so has passed."""

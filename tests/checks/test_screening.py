@@ -196,3 +196,13 @@ def test_a_batch_that_may_need_the_profiles_own_objects_is_not_parsed_twice(chec
     secret = {f"ExternalSecret/{name}": {"apiVersion": "external-secrets.io/v1"}}
     result = checked_both_ways({"workloads": {"shop": READS_A_SECRET}, "objects": secret})
     assert len(result.objects.index.manifests) == 5
+
+
+def test_a_rule_that_has_found_something_still_follows_its_other_links(checked_both_ways):
+    def ingress_to(service):
+        backend = {"service": {"name": service, "port": {"number": 81}}}
+        return {"apiVersion": "networking.k8s.io/v1", "spec": {"defaultBackend": backend}}
+
+    routes = {"Ingress/own": ingress_to("shop"), "Ingress/other": ingress_to("cart")}
+    result = checked_both_ways({"workloads": {"shop": FIXED_SIZE | {"objects": routes}, "cart": FIXED_SIZE}})
+    assert [finding.rule for finding in result.findings] == 2 * ["route-backend-missing"]
