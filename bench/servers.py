@@ -5,12 +5,12 @@ from pathlib import Path
 
 from bench import fleet
 from bench.jobs import RNGEN, Table, growth_row, rngen, write
+from bench.loads import DAY
 from bench.measure import Job, run
 from tests.control_plane import running_plane
 from tests.prometheus import History, prometheus
 
 _SIZES = (20, 200)
-_DAY = 86400
 
 
 def servers(runs: int) -> Table:
@@ -25,11 +25,11 @@ def _services(count: int, fields: str = "") -> str:
 
 
 def _from_history(runs: int) -> Table:
-    history = History(_DAY)
+    history = History(DAY)
     for number in range(max(_SIZES)):
         peak = 1 + number % 5
         history.workload(
-            fleet.name_of(number), namespace="fleet", cpu=lambda t, peak=peak: peak * math.sin(math.pi * t / _DAY) ** 2
+            fleet.name_of(number), namespace="fleet", cpu=lambda t, peak=peak: peak * math.sin(math.pi * t / DAY) ** 2
         )
     profiles = {size: write(f"servers-{size}/pro.yaml", _services(size)) for size in _SIZES}
     with prometheus(history, Path.cwd()) as url:

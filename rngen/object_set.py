@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from rngen.diagnostics.finding import Finding, Skipped
 from rngen.kube.index import Index
+from rngen.kube.manifest import count_kinds
 
 if TYPE_CHECKING:
     from rngen.profile.profile import Profile
@@ -50,4 +51,4 @@ class ObjectSet:
         """How many of all its objects have each `apiVersion` and `kind`."""
         if self.screened:
             return self.screened.kinds
-        return Counter((manifest.api_version, manifest.kind) for manifest in self.index.manifests)
+        return count_kinds(self.index.manifests)

@@ -1,6 +1,7 @@
 """One Kubernetes object, and the way back to the file that it came from."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, Protocol
 
 from rngen.data import DataPath, Json, dotted
@@ -49,6 +50,11 @@ class Manifest:
 
     def __str__(self) -> str:
         return f"{self.kind} `{self.name}`"
+
+
+def count_kinds(manifests: Iterable[Manifest]) -> Counter[tuple[str, str]]:
+    """Return how many of the objects have each `apiVersion` and `kind`."""
+    return Counter([(manifest.api_version, manifest.kind) for manifest in manifests])
 
 
 class FileOrigin(NamedTuple):

@@ -48,6 +48,8 @@ def read_in_pieces(source: Source) -> tuple[Document, Json] | None:
 
 def _cut(text: str) -> list[str]:
     """Cut before lines that look like the name of a workload. Inside a value, that leaves a piece unreadable."""
+    if len(text) <= _PIECE_LENGTH:
+        return [text]
     first = _FIRST_WORKLOAD.search(text)
     if not first or _has_lasting_syntax(text):
         return [text]

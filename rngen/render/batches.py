@@ -9,7 +9,7 @@ from rngen.data import Json
 from rngen.diagnostics.finding import InputError
 from rngen.kube.facts import NO_WORKLOAD_FACTS, ProfileFacts
 from rngen.kube.index import Index
-from rngen.kube.manifest import Manifest, Origin
+from rngen.kube.manifest import Manifest, Origin, count_kinds
 from rngen.kube.schema.validation import is_valid
 from rngen.profile.origin import ProfileOrigin
 from rngen.profile.profile import Profile
@@ -62,7 +62,7 @@ class BatchRenderer(NamedTuple, Generic[ScreeningT]):
         workloads = {name: self._write(plans) for name, plans in planned.items()}
         parsed = parse(workloads)
         manifests = [manifest for name in names for manifest in self.manifests_of(name, workloads[name], parsed[name])]
-        kinds = Counter([(manifest.api_version, manifest.kind) for manifest in manifests])
+        kinds = count_kinds(manifests)
         all_valid = all(is_valid(manifest, self.version) for manifest in manifests)
         if not all_valid or self.screen is None:
             return Batch(workloads, kinds, parsed, all_valid, None)

@@ -7,7 +7,7 @@ from typing import Generic
 from rngen.diagnostics.finding import Finding, InputError, error
 from rngen.kube.index import Index
 from rngen.kube.kinds import qualified
-from rngen.kube.manifest import Manifest
+from rngen.kube.manifest import Manifest, count_kinds
 from rngen.kube.objects import about, validate_all
 from rngen.parallel import parallel_map
 from rngen.profile.empty_keys import empty_key_findings
@@ -137,7 +137,7 @@ class RenderedProfile(Generic[ScreeningT]):
     def _add_raw_objects(self, screen: Screen[ScreeningT] | None) -> None:
         manifests, findings = raw_objects(self._profile, self._profile.settings)
         self.parts.documents[RAW_OBJECTS] = [dump(manifest.data) for manifest in manifests]
-        self.kinds.update((manifest.api_version, manifest.kind) for manifest in manifests)
+        self.kinds += count_kinds(manifests)
         self._findings += findings
         self._top_level = self._validated(manifests)
         if screen:
