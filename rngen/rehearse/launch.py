@@ -19,6 +19,8 @@ from rngen.rehearse.plan import Mount, RunPlan, fits_env_file
 _LABEL = "--label=rngen=rehearse"
 _EXEC_FAILURE = re.compile(r"(exec: .*?|executable file .*?|chdir to cwd .*?)(?:: unknown|: OCI runtime|$)", re.M)
 """How runc and crun say that the fault is the container's, and not the engine's."""
+_PORT_TAKEN = re.compile(r"address already in use|port is already allocated", re.I)
+_START_ATTEMPTS = 10
 
 
 @contextmanager
@@ -92,16 +94,34 @@ class _Resources:
         env_file.write_bytes("".join(lines).encode())
         arguments = [*options, f"--env-file={env_file}", *plan.run_arguments(is_podman=self._engine.is_podman)]
         try:
-            self._create("run", self.name, ["--detach", *arguments], inherited)
+            self._start(arguments, inherited)
         finally:
             env_file.unlink()
 
     def remove(self) -> None:
-        at_once = ["--time=0"] if self._engine.is_podman else []
-        for name in self._containers:
-            self._engine.attempt("rm", "--force", "--volumes", *at_once, name)
+        while self._containers:
+            self._remove_last_container()
         if self._volumes:
             self._engine.attempt("volume", "rm", "--force", *self._volumes.values())
+
+    def _start(self, arguments: list[str], variables: dict[str, str]) -> None:
+        """Start the container, and start over if another program takes one of its ports.
+
+        podman chooses free ports when it creates a container, and binds them only when it starts it.
+        """
+        for attempts_left in reversed(range(_START_ATTEMPTS)):
+            try:
+                self._create("run", self.name, ["--detach", *arguments], variables)
+            except EngineError as exc:
+                if not attempts_left or not _PORT_TAKEN.search(exc.stderr):
+                    raise
+                self._remove_last_container()
+            else:
+                return
+
+    def _remove_last_container(self) -> None:
+        at_once = ["--time=0"] if self._engine.is_podman else []
+        self._engine.attempt("rm", "--force", "--volumes", *at_once, self._containers.pop())
 
     def _create(self, verb: str, name: str, arguments: list[str], variables: dict[str, str] | None = None) -> None:
         self._containers.append(name)

@@ -3,6 +3,7 @@
 import json
 import re
 import signal
+import socket
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -15,7 +16,7 @@ import yaml
 from tests.rehearse.cases import CASES, NGINX, PASSWORD, Case, command_for, express, rehearse, write_profile
 from tests.rehearse.images import build_images
 from tests.rig.node import load_image
-from tests.support import RNGEN
+from tests.support import RNGEN, program
 
 pytestmark = pytest.mark.sandboxed
 
@@ -174,6 +175,31 @@ def test_a_missing_image_or_secret_stops_it(engine_named, tmp_path, engine):
         process = rehearse(engine_named(engine), tmp_path, case).process
         assert (process.returncode, process.stdout) == (2, "")
         assert words in process.stderr
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize("clashes", [2, 1000])
+def test_a_port_that_is_taken_at_the_last_moment(engine_named, tmp_path, engine, clashes):
+    """A script in front of the engine gives the first starts a port that is in use, and the engine refuses them."""
+    engine = engine_named(engine)
+    starts = tmp_path / "starts"
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        script = tmp_path / engine.name
+        script.write_text(f"""#!/bin/bash
+            if [ "$1" = run ] && echo >>{starts} && [ "$(wc -l <{starts})" -le {clashes} ]; then
+                set -- "${{@/#--publish=127.0.0.1::8080/--publish=127.0.0.1:{taken.getsockname()[1]}:8080}}"
+            fi
+            exec {program(engine.name)} "$@"
+        """)
+        script.chmod(0o755)
+        launcher = ["env", f"PATH={tmp_path}:{engine.env['PATH']}"]
+        outcome = rehearse(engine, tmp_path / "profile", Case(express()), launcher)
+    if clashes == 2:
+        assert (outcome.rules, starts.read_text().count("\n")) == ([], 3)
+    else:
+        assert outcome.process.returncode == 2
+        assert "address already in use" in outcome.process.stderr
+    assert leftovers(engine) == []
 
 
 def test_an_engine_whose_processes_cannot_be_seen(engine_named, tmp_path):

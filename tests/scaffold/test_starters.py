@@ -14,6 +14,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from tests.control_plane import reserve_port
 from tests.scaffolding import ARCHETYPES, objects, succeed
 from tests.support import program
 
@@ -47,8 +48,7 @@ def start(rngen, shop):
     processes = []
 
     def start(archetype):
-        with socket.create_server((LOOPBACK, 0)) as finder:
-            port = finder.getsockname()[1]
+        port = reserve_port()
         app, scratch = top / "app", top / "tmp"
         paths = ["--readiness-path", "/status/up", "--liveness-path", "/status/alive"]
         succeed(rngen("new", archetype, "orders", "--no-input", "--app", app, "--port", port, *paths))
