@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from datetime import datetime, timedelta
 from functools import lru_cache
-from itertools import islice, pairwise
+from heapq import merge
+from itertools import groupby, islice, pairwise, tee
 from math import inf
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from rngen.kube.durations import parse_duration
-
-if TYPE_CHECKING:
-    from zoneinfo import ZoneInfo
+from rngen.kube.time_zones import is_skipped, time_zone
 
 
 class _Field(NamedTuple):
@@ -40,6 +40,7 @@ _SHORTHANDS = {
     "@annually": "0 0 1 1 *",
 }
 _RUNS_SAMPLED = 13
+_LONGEST_CLOCK_CHANGE = timedelta(hours=2)
 
 
 def cron_fault(expression: str) -> str | None:
@@ -63,17 +64,6 @@ def shortest_interval(schedule: str) -> int | None:
         runs = islice(_occurrences(_SHORTHANDS.get(schedule, schedule), "UTC", 0), _RUNS_SAMPLED)
         return min(int(later - earlier) for earlier, later in pairwise(runs))
     except ValueError:
-        return None
-
-
-@lru_cache(maxsize=64)
-def time_zone(name: str) -> "ZoneInfo | None":
-    """Return the zone of an IANA name, such as `Europe/Madrid`, or None for any other text."""
-    from zoneinfo import ZoneInfo
-
-    try:
-        return ZoneInfo(name)
-    except (KeyError, ValueError, OSError):
         return None
 
 
@@ -114,29 +104,32 @@ def _split_zone(expression: str, default_zone: str) -> tuple[str, str]:
 
 
 def _occurrences(expression: str, timezone: str, after: int) -> Iterator[float]:
-    from datetime import datetime
+    """Return the times at which an expression fires. As in KEDA, a local time that comes twice fires twice.
 
+    cronsim gets only the wall clock: given a zone, it goes wrong where the clocks change at midnight.
+    """
     from cronsim import CronSim, CronSimError
 
-    fields, zone = _split_zone(expression, timezone)
+    fields, name = _split_zone(expression, timezone)
+    zone = time_zone(name)
+    start = datetime.fromtimestamp(after, zone).replace(tzinfo=None) - _LONGEST_CLOCK_CHANGE
     try:
-        moments = CronSim(_for_cronsim(fields), datetime.fromtimestamp(after, time_zone(zone)))
+        moments = CronSim(_for_cronsim(fields), start)
     except CronSimError:  # 31 February
         return iter(())
-    return (moment.timestamp() for moment in moments)
+    first, again = tee(moment.replace(tzinfo=zone) for moment in moments if not is_skipped(moment, name))
+    times = merge((moment.timestamp() for moment in first), (moment.replace(fold=1).timestamp() for moment in again))
+    return (time for time, _ in groupby(times) if time > after)
 
 
 @lru_cache(maxsize=1024)
 def _for_cronsim(expression: str) -> str:
-    """Translate an expression for cronsim, or raise ValueError.
-
-    With a seconds field cronsim, like KEDA, skips a time that daylight saving skips and repeats one that it repeats.
-    """
+    """Translate an expression for cronsim, or raise ValueError."""
     fields = expression.lower().split()
     if len(fields) != len(_FIELDS):
         raise ValueError("it needs five fields: minute, hour, day of the month, month and weekday")
     terms = [[_term(term, field) for term in text.split(",")] for text, field in zip(fields, _FIELDS, strict=True)]
-    return " ".join(["0", *("*" if "*" in listed else ",".join(listed) for listed in terms)])
+    return " ".join("*" if "*" in listed else ",".join(listed) for listed in terms)
 
 
 def _term(text: str, field: _Field) -> str:

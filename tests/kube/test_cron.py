@@ -1,10 +1,12 @@
 from datetime import datetime
+from itertools import takewhile
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rngen.kube.cron import CronWindow, cron_fault, time_zone
+from rngen.kube.cron import CronWindow, cron_fault
+from rngen.kube.time_zones import time_zone
 
 MORNING = CronWindow("30 5 * * Mon-Fri", "0 7 * * 1-5", "Europe/Madrid")
 NIGHT = CronWindow("0 22 * * 1-5", "0 6 * * 1-5", "UTC")
@@ -54,7 +56,26 @@ def test_expressions_follow_kedas_dialect(expression, fault):
     assert fault in cron_fault(expression) if fault else cron_fault(expression) is None
 
 
-@pytest.mark.parametrize("name", ["Madrid", "Europe", "../etc/passwd", "", "a\0b"])
+@pytest.mark.parametrize(
+    ("zone", "day"),
+    [
+        ("Europe/Madrid", datetime(2027, 3, 28)),
+        ("Europe/Madrid", datetime(2027, 10, 31)),
+        ("America/Santiago", datetime(2027, 9, 5)),  # at midnight
+        ("Atlantic/Azores", datetime(2027, 10, 31)),  # back to midnight
+        ("Australia/Lord_Howe", datetime(2027, 10, 3)),  # by half an hour
+    ],
+)
+@pytest.mark.parametrize("hour", [0, 1, 2, 8])
+def test_a_window_follows_the_wall_clock_on_the_sunday_that_it_changes(zone, day, hour):
+    begin = int(day.timestamp()) // 1800 * 1800 - 2 * 86400
+    clock = {time: datetime.fromtimestamp(time, time_zone(zone)) for time in range(begin, begin + 5 * 86400, 1800)}
+    edges = [time for time, local in clock.items() if (local.isoweekday(), local.hour) == (7, hour)]
+    changes = CronWindow(f"0 {hour} * * Sun", f"30 {hour} * * Sun", zone).changes(begin)
+    assert list(takewhile(clock.__contains__, (time for time, _ in changes))) == [begin, *edges]
+
+
+@pytest.mark.parametrize("name", ["Madrid", "Europe", "../etc/passwd", "", "a\0b", "localtime", "europe/madrid"])
 def test_a_time_zone_is_an_iana_name(name):
     assert time_zone(name) is None
 

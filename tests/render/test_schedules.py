@@ -1,7 +1,6 @@
 """Windows on dates, and windows across daylight saving."""
 
 from datetime import UTC, datetime, timedelta
-from zoneinfo import ZoneInfo
 
 import pytest
 from cronsim import CronSim
@@ -9,6 +8,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from rngen.kube.cron import CronWindow
+from rngen.kube.time_zones import time_zone
 from rngen.render.resources.schedule import window_expressions
 from tests.rendering import web
 
@@ -28,14 +28,14 @@ def scheduled(window):
 
 
 def is_open(expressions, moment):
-    return CronWindow(*expressions, MADRID).is_active(int(moment.replace(tzinfo=ZoneInfo(MADRID)).timestamp()) + 1)
+    return CronWindow(*expressions, MADRID).is_active(int(moment.replace(tzinfo=time_zone(MADRID)).timestamp()) + 1)
 
 
 def is_open_on_the_wall_clock(expressions, moment, zone):
     """KEDA's rule, over the local times that exist."""
 
     def exists(time):
-        return time.replace(tzinfo=ZoneInfo(zone)).astimezone(UTC).astimezone(ZoneInfo(zone)).time() == time.time()
+        return time.replace(tzinfo=time_zone(zone)).astimezone(UTC).astimezone(time_zone(zone)).time() == time.time()
 
     start, end = (next(filter(exists, CronSim(expression, moment))) for expression in expressions)
     return end <= start

@@ -6,10 +6,11 @@ from rngen.checks.registry import Category, Outcomes, Reach, rule
 from rngen.data import DataPath
 from rngen.diagnostics.finding import Severity
 from rngen.diagnostics.wording import described
-from rngen.kube.cron import ZONE_PREFIX, cron_fault, time_zone
+from rngen.kube.cron import ZONE_PREFIX, cron_fault
 from rngen.kube.index import Index
 from rngen.kube.manifest import Manifest
 from rngen.kube.quantities import format_memory
+from rngen.kube.time_zones import time_zone
 from rngen.kube.violation import REJECTED, Violation
 from rngen.yamlio.edits import Edit
 

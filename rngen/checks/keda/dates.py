@@ -6,8 +6,8 @@ from rngen.checks.keda.schedules import schedules_of
 from rngen.checks.registry import Category, Outcomes, rule
 from rngen.diagnostics.finding import Severity
 from rngen.kube.autoscalers import Autoscaler
-from rngen.kube.cron import time_zone
 from rngen.kube.index import Index
+from rngen.kube.time_zones import time_zone
 from rngen.kube.violation import Violation
 from rngen.profile.schema.values import moment_of
 

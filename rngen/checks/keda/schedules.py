@@ -9,11 +9,12 @@ from rngen.data import Json
 from rngen.diagnostics.finding import Severity
 from rngen.diagnostics.wording import described
 from rngen.kube.autoscalers import Autoscaler, Metric
-from rngen.kube.cron import cron_fault, time_zone
+from rngen.kube.cron import cron_fault
 from rngen.kube.durations import format_duration
 from rngen.kube.hpa.behavior import SYNC_SECONDS, behavior_of, seconds_to_scale
 from rngen.kube.index import Index
 from rngen.kube.keda import has_formula
+from rngen.kube.time_zones import time_zone
 from rngen.kube.violation import Violation
 from rngen.yamlio.edits import Edit
 

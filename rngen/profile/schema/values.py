@@ -4,13 +4,13 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from datetime import datetime, timedelta
-from functools import cache
 from typing import Any
 
 from rngen.diagnostics.validation import BadValueError
 from rngen.diagnostics.wording import closest, described, suggest
 from rngen.kube.durations import parse_duration
 from rngen.kube.quantities import STANDARD_RESOURCES, is_quantity, quantity_fix
+from rngen.kube.time_zones import zone_names
 from rngen.kube.versions import parse_version
 from rngen.profile.variables.syntax import BUILT_IN_VARIABLES, NAME, OPENING, REFERENCE, Deferred
 from rngen.yamlio.scalars import Unquoted, spelled
@@ -216,18 +216,10 @@ def _weekday(word: str) -> int:
     raise BadValueError(f"{described(word)} is not a day", "write English names, such as `Mon-Fri` or `Sat, Sun`")
 
 
-@cache
-def _zones() -> list[str]:
-    """Return the time zones of the tzdata package. The machine's would make output differ between machines."""
-    from importlib.resources import files
-
-    return files("tzdata").joinpath("zones").read_text().split()
-
-
 def time_zone(value: Any) -> str:
     if _is_deferred(value, _ZONE):
         return Deferred.of(value, time_zone)
-    zones = _zones()
+    zones = zone_names()
     zone = text(value)
     if zone not in zones:
         city = [known for known in zones if known.lower().endswith(f"/{zone.lower()}")]

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from typing import TYPE_CHECKING
 
 from rngen.data import DataPath, Json
-from rngen.kube.daylight_saving import is_skipped, skipped_hours
+from rngen.kube.time_zones import is_skipped, skipped_hours
 from rngen.profile.schema.values import WEEKDAYS, minutes_of, moment_of
 from rngen.render.context import RenderContext
 from rngen.render.resources.weekly_windows import cron_window

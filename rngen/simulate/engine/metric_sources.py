@@ -9,11 +9,12 @@ from rngen.data import Json
 from rngen.diagnostics.finding import InputError, error
 from rngen.diagnostics.wording import listed, suggest
 from rngen.kube.autoscalers import Autoscaler, Metric
-from rngen.kube.cron import CronWindow, cron_fault, time_zone
+from rngen.kube.cron import CronWindow, cron_fault
 from rngen.kube.hpa.metrics import PER_POD_TYPES
 from rngen.kube.hpa.utilization import measured, request_of
 from rngen.kube.keda import SCALERS
 from rngen.kube.quantities import is_quantity, milli
+from rngen.kube.time_zones import time_zone
 from rngen.kube.workloads import Container, Workload
 from rngen.simulate.engine.partitions import most_lag
 from rngen.simulate.engine.pods import UNLIMITED
