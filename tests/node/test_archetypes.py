@@ -163,6 +163,20 @@ def test_home_is_writable_and_hides_nothing(node, misfit_image):
     namespace.wait_until_settled("web")
 
 
+def test_a_group_needs_a_user_on_the_pod_but_not_on_a_container(node, misfit_image):
+    namespace = Namespace(node)
+    on_pod = {"pod": {"securityContext": {"runAsUser": None}}}
+    on_container = {
+        "pod": {"securityContext": {"runAsUser": None, "runAsGroup": None}},
+        "securityContext": {"runAsGroup": 2000},
+    }
+    namespace.deploy({"pod": running("serve()") | on_pod, "container": running("serve()") | on_container})
+    namespace.wait_until_settled("container")
+    events = f"/api/v1/namespaces/{namespace.name}/events"
+    namespace.wait("a refusal", lambda: "is specified without user" in str(node.api("GET", events)))
+    assert not any(container["ready"] for container in namespace.containers("pod"))
+
+
 @pytest.mark.parametrize("name", [misfit.name for misfit in MISFITS.values() if misfit.name != "slow-stop"])
 def test_a_remedy_cures_a_pod_that_fails_without_it(remedies, name):
     namespace = remedies(name)

@@ -1,4 +1,4 @@
-"""The rule on a security context that keeps its container from starting."""
+"""Rules on security contexts that keep a pod from starting."""
 
 from rngen.checks.registry import Category, Outcomes, rule
 from rngen.diagnostics.finding import Severity
@@ -44,4 +44,30 @@ def root_refused(workload: Workload, index: Index) -> Outcomes:
             "Every pod stays in CreateContainerConfigError.",
             "run it as another user or, if the namespace's Pod Security level admits root,",
             [Edit((*demanded_at, "runAsNonRoot"), False)],
+        )
+
+
+@rule("group-without-user", Severity.WARNING, Category.PODS, Workload)
+def group_without_user(workload: Workload, index: Index) -> Outcomes:
+    """A pod sets `runAsGroup` and no `runAsUser`.
+
+    The API server accepts it, and containerd refuses to create the pod's sandbox, even if each container names its
+    user. It works where admission adds a user, as on OpenShift. On a container, `runAsGroup` can stand alone.
+
+    Bad:
+        pod: {securityContext: {runAsGroup: 1000}}
+
+    Good:
+        pod: {securityContext: {runAsUser: 1000, runAsGroup: 1000}}
+    """
+    context = workload.pod.get(_CONTEXT, {})
+    if "runAsGroup" in context and "runAsUser" not in context:
+        path = (*workload.pod_path, _CONTEXT, "runAsGroup")
+        yield Violation(
+            workload.manifest,
+            path,
+            f"the pods of {workload.manifest} have a `runAsGroup`, but no `runAsUser`",
+            "Under containerd, every pod stays in ContainerCreating.",
+            "set `runAsUser` beside it or, to run as the image's user and group,",
+            [Edit(path)],
         )
