@@ -109,9 +109,7 @@ def load_directories(paths: Sequence[Path], rendered: Collection[str], options: 
     if inputs.findings:
         raise InputError(*inputs.findings)
     known = {
-        path
-        for path in inputs.maybe_layers
-        if rendered and name_in(Root(options.root) if options.root else Root.around(path), path) in rendered
+        path for path in inputs.maybe_layers if rendered and name_in(Root.around(path, options.root), path) in rendered
     }
     maybe_layers = inputs.maybe_layers - known
     environments = {

@@ -9,11 +9,10 @@ import click
 
 from rngen.cli.options import PATH, kube_version_option
 from rngen.cli.terminal import print_table, progress
-from rngen.diagnostics.finding import InputError, Location, error
 from rngen.diagnostics.text import printable
-from rngen.diagnostics.wording import counted, listed
+from rngen.diagnostics.wording import counted
 from rngen.files.reading import STDIN
-from rngen.files.writing import write_files
+from rngen.files.writing import refuse_existing, write_files
 
 if TYPE_CHECKING:
     from rngen.importer.importer import Import
@@ -65,11 +64,11 @@ def command(
     is_directory = output != STDIN and (output.endswith(("/", os.sep)) or target.is_dir())
     environments = _environments(arguments)
     if is_directory:
-        _refuse_existing([target / f"{name}.yaml" for name in environments], "import into an empty directory")
+        refuse_existing([target / f"{name}.yaml" for name in environments], "import into an empty directory")
     elif len(environments) > 1:
         raise click.UsageError("several environments need a directory, as in `-o profiles/`")
     elif output != STDIN and not force:
-        _refuse_existing([target], "name another file, or replace it with --force")
+        refuse_existing([target], "name another file, or replace it with --force")
 
     is_service = not is_directory and target.resolve().parent.name == SERVICES.name
     with progress() as show_progress:
@@ -109,18 +108,11 @@ def _environments(arguments: tuple[str, ...]) -> dict[str, list[str]]:
     return {name or _UNNAMED: paths for name, paths in environments.items()}
 
 
-def _refuse_existing(paths: list[Path], fix: str) -> None:
-    existing = [str(path) for path in paths if os.path.lexists(path)]
-    if existing:
-        message = f"{listed(existing)} {'exists' if len(existing) == 1 else 'exist'} already"
-        raise InputError(error("already-exists", message, fix, Location(existing[0])))
-
-
 def _refuse_neighbours(directory: Path, paths: list[Path]) -> None:
     """Raise InputError on a file that would be replaced, or that the new environments' globs would take in."""
     layers = {path.parent for path in paths if path.parent.parent == directory and path.suffix == ".yaml"}
     neighbours = sorted({*paths, *(path for layer in layers for path in layer.glob("*.yaml"))})
-    _refuse_existing(neighbours, "import into an empty directory, and then move over what you want to keep")
+    refuse_existing(neighbours, "import into an empty directory, and then move over what you want to keep")
 
 
 def _report(imported: "Import", target: str, files: dict[Path, str], *, is_service: bool) -> None:

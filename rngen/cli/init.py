@@ -31,7 +31,7 @@ def command(
     It gets three environments, an example service, a schema for editors, a pre-commit hook and a GitHub workflow.
     No file is ever overwritten.
     """
-    from rngen.scaffold.placing import refuse_existing
+    from rngen.files.writing import refuse_existing
     from rngen.scaffold.repository import existing_profiles, plan_repository
 
     with interviewing(named, pairs, no_input=no_input) as interview:

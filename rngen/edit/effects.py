@@ -82,7 +82,7 @@ def _environments(
 ) -> dict[Path, ObjectSet]:
     """Render the environments that are or extend one of the target files, as they are on disk."""
     related = dict(targets)
-    for path in _files_that_extend({_root(path, options).directory for path in targets.values()}):
+    for path in _files_that_extend({Root.around(path, options.root).directory for path in targets.values()}):
         if not targets.keys().isdisjoint(_chain(path, reader, options).files):
             related.setdefault(os.path.realpath(path), path)
     named = [targets[real_path] for real_path in map(os.path.realpath, paths) if real_path in targets]
@@ -101,12 +101,8 @@ def _files_that_extend(roots: set[Path]) -> Iterator[Path]:
                 yield Path(os.path.relpath(name))
 
 
-def _root(path: Path, options: Options) -> Root:
-    return Root(options.root) if options.root else Root.around(path)
-
-
 def _chain(path: Path, reader: FileReader, options: Options) -> Chain:
-    return Chain(path, _root(path, options), reader)
+    return Chain(path, Root.around(path, options.root), reader)
 
 
 def _render(path: Path, chain: Chain, options: Options) -> ObjectSet:

@@ -56,8 +56,10 @@ class Root:
         self.directory = Path(os.path.realpath(directory))
 
     @classmethod
-    def around(cls, path: Path) -> "Root":
-        """Return the git work tree that encloses a file, else the file's directory."""
+    def around(cls, path: Path, given: Path | None = None) -> "Root":
+        """Return the directory given with --root, else the git work tree around a file, else the file's directory."""
+        if given:
+            return cls(given)
         directory = Path(os.path.realpath(path.parent))
         work_trees = (parent for parent in (directory, *directory.parents) if (parent / ".git").exists())
         return cls(next(work_trees, directory))

@@ -2,11 +2,12 @@
 
 import codecs
 import json
+import os
 import shutil
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
-from rngen.diagnostics.finding import CannotRunError
+from rngen.diagnostics.finding import CannotRunError, InputError, Location, error
 
 STAGING_SUFFIX = ".rngen-tmp"
 
@@ -32,6 +33,14 @@ def write_files(files: Mapping[Path, bytes]) -> None:
         for staging in filter(Path.is_file, staged.values()):
             staging.unlink()
         raise CannotRunError(f"cannot write {path}: {exc.strerror}") from None
+
+
+def refuse_existing(files: Collection[Path], fix: str) -> None:
+    """Raise InputError for each file that exists, or whose directory is a file."""
+    taken = [path for path in files if os.path.lexists(path)]
+    taken += sorted({parent for path in files for parent in path.parents if parent in files or parent.is_file()})
+    if taken:
+        raise InputError(*(error("already-exists", f"{p} already exists", fix, Location(str(p))) for p in taken))
 
 
 def encode_like(text: str, original: bytes) -> bytes:

@@ -34,7 +34,7 @@ class Candidate(NamedTuple):
 def read_named(sources: Mapping[Path, Source | None], root: Path | None, parameters: Parameters) -> list[Candidate]:
     """Read files that were named as environments. A source stands in for the text at its path."""
     reader = FileReader({os.path.realpath(path): source for path, source in sources.items() if source})
-    chains = {path: Chain(path, Root(root) if root else Root.around(path), reader) for path in sources}
+    chains = {path: Chain(path, Root.around(path, root), reader) for path in sources}
     return [Candidate(path, _profile(chain, parameters)) for path, chain in chains.items()]
 
 
@@ -55,7 +55,7 @@ def find_candidates(
 
     def chain_of(path: Path) -> Chain:
         if path not in chains:
-            chains[path] = Chain(path, Root(root) if root else Root.around(path), reader)
+            chains[path] = Chain(path, Root.around(path, root), reader)
         return chains[path]
 
     extended: dict[str, ProfileFile | None] = {}

@@ -56,7 +56,7 @@ class Profile:
     ) -> "Profile":
         """Read a profile, with `source` in place of the text at `path`. Raises InputError if a file is unreadable."""
         reader = FileReader({os.path.realpath(path): source} if source else {})
-        return cls.of(Chain(path, Root(root) if root else Root.around(path), reader), parameters)
+        return cls.of(Chain(path, Root.around(path, root), reader), parameters)
 
     @classmethod
     def of(cls, chain: Chain, parameters: Parameters = NO_PARAMETERS) -> "Profile":

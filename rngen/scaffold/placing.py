@@ -1,7 +1,6 @@
 """Puts generated files in their places: all of them or none, and never over another."""
 
-import os
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 from rngen.diagnostics.finding import InputError, Location, error
@@ -21,14 +20,6 @@ def under(directory: Path, files: Files) -> Files:
             fix = "correct the answer, the template or the link that leads there"
             raise InputError(error("outside-root", message, fix, Location(str(directory))))
     return {directory / path: file for path, file in files.items()}
-
-
-def refuse_existing(files: Collection[Path], fix: str) -> None:
-    """Raise InputError for each file that exists, or whose directory is a file."""
-    taken = [path for path in files if os.path.lexists(path)]
-    taken += sorted({parent for path in files for parent in path.parents if parent in files or parent.is_file()})
-    if taken:
-        raise InputError(*(error("already-exists", f"{p} already exists", fix, Location(str(p))) for p in taken))
 
 
 def write(files: Files) -> None:

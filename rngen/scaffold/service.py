@@ -8,13 +8,14 @@ from rngen.data import Json, dig
 from rngen.diagnostics.finding import Finding, InputError, has_errors
 from rngen.diagnostics.validation import BadValueError
 from rngen.files.reading import decode
+from rngen.files.writing import refuse_existing
 from rngen.kube.quantities import milli
 from rngen.profile.variables.syntax import escape
 from rngen.profile.workload import ResolvedWorkload
 from rngen.render.output import KUSTOMIZATION
 from rngen.scaffold import answers
 from rngen.scaffold.environments import SERVICES, Environments
-from rngen.scaffold.placing import Files, refuse_existing, under
+from rngen.scaffold.placing import Files, under
 from rngen.scaffold.questions import Interview
 from rngen.scaffold.starters import starter_files
 from rngen.scaffold.template import Template

@@ -190,7 +190,7 @@ _error(
 )
 _error(
     "already-exists",
-    text="""`init` or `new` would replace a file or a workload.
+    text="""`init`, `new`, `import` or `record` would replace a file or a workload.
 
     They overwrite nothing, and write nothing while anything is in the way. `init --keep-existing` writes the rest.
     """,

@@ -95,7 +95,7 @@ class Scenario(NamedTuple):
 
 
 def read_scenario(path: str, root: Path | None = None) -> Scenario:
-    return parse_scenario(read_source(path), Path(path).parent, Root(root) if root else Root.around(Path(path)))
+    return parse_scenario(read_source(path), Path(path).parent, Root.around(Path(path), root))
 
 
 def parse_scenario(source: Source, directory: Path, root: Root) -> Scenario:

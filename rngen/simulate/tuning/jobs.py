@@ -54,7 +54,7 @@ def jobs_of(
 
 
 def _parsed(path: str, source: Source, root: Path | None) -> Scenario:
-    return parse_scenario(source, Path(path).parent, Root(root) if root else Root.around(Path(path)))
+    return parse_scenario(source, Path(path).parent, Root.around(Path(path), root))
 
 
 def _target(sets: Sequence[ObjectSet], path: str, source: Source, name: str | None, root: Path | None) -> Target:
