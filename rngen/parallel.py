@@ -60,5 +60,10 @@ def _fork(children: ExitStack, pipes: ExitStack, results: Iterator[object]) -> B
                     pipe.flush()
             finally:
                 os._exit(0)
-        children.callback(os.waitpid, child, 0)
+        children.callback(_wait_for, child)
     return stream
+
+
+def _wait_for(child: int) -> None:
+    with suppress(ChildProcessError):  # where SIGCHLD is ignored, a child leaves no status
+        os.waitpid(child, 0)

@@ -1,4 +1,5 @@
 import os
+import signal
 from pathlib import Path
 
 import pytest
@@ -55,6 +56,15 @@ def test_the_caller_finishes_the_work_of_a_child_that_dies(cores):
     results = list(parallel.parallel_map(work, NAMES))
     assert [name for name, *_ in results] == NAMES
     assert len({process for _, process, _ in results}) == 2
+
+
+def test_children_may_end_without_a_status(cores):
+    cores(2)
+    inherited = signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    try:
+        assert list(parallel.parallel_map(int, NAMES)) == list(range(1000))
+    finally:
+        signal.signal(signal.SIGCHLD, inherited)
 
 
 def test_scenarios_side_by_side_give_the_report_of_one_core(rngen, write, cores):

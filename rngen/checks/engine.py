@@ -76,12 +76,12 @@ class CheckResult:
         In a profile, they must be written in its own file or in one of `files`, given by real path.
         """
         rules = {rule for rule, _ in self.idle_waivers}
-        needed = {place[:3] for result in results for place in result._waivers.needed_at(rules)}
+        needed = {place.position for result in results for place in result._waivers.needed_at(rules)}
         self.unused_waivers = []
         for _, entry in self.idle_waivers:
             place = self.finding(entry).location
             is_own = self.objects.profile is None or place.file == self.objects.name
-            if place[:3] not in needed and (is_own or os.path.realpath(place.file) in files):
+            if place.position not in needed and (is_own or os.path.realpath(place.file) in files):
                 self.unused_waivers.append(entry)
 
 
@@ -111,6 +111,7 @@ def check(
             result.suppressed.append(RuleViolation(rule, outcome))
         else:
             result.violations.append(_configured(rule, outcome, config))
+    result.violations.sort(key=lambda entry: entry.rule.name)  # or two at one place would depend on the slices
     for name in {*config.disabled, *(entry.rule for entry in result.skipped)}:
         waivers.leave_undecided(config.rules[name])
     if only is None:
@@ -154,10 +155,12 @@ def _configured(rule: Rule, violation: Violation, config: Config) -> RuleViolati
 
 def for_report(findings: Sequence[Finding], unreported: Sequence[Finding] = ()) -> list[Finding]:
     """Sort findings by their lines. A line that one finding hides, for its credential, no other shows."""
-    hidden_lines = {finding.location[:2] for finding in (*findings, *unreported) if not finding.location.excerpt}
+    hidden_lines = {
+        finding.location.file_and_line for finding in (*findings, *unreported) if not finding.location.excerpt
+    }
     report = []
-    for finding in sorted(findings, key=lambda finding: finding.location[:3]):
-        if finding.location[:2] in hidden_lines:
+    for finding in sorted(findings, key=lambda finding: finding.location.position):
+        if finding.location.file_and_line in hidden_lines:
             finding = finding._replace(location=finding.location._replace(excerpt=()))
         report.append(finding)
     return report

@@ -102,7 +102,7 @@ def namespaces_in(index: Index) -> set[str]:
 
 def _reaches_another(batch: Links, holders: Counter[Key]) -> bool:
     def is_elsewhere(key: Key) -> bool:
-        return holders.get(key, 0) > int(key in batch.keys)
+        return holders[key] > 1 if key in batch.keys else key in holders
 
     # A selector can match another batch's pods only if each of its labels is on one of those.
     return any(map(is_elsewhere, batch.wanted)) or any(all(map(is_elsewhere, labels)) for labels in batch.selectors)

@@ -70,7 +70,10 @@ class Reach(Enum):
     WORKLOAD = auto()
     """It compares no workload with another. It may read the Namespace, LimitRanges and ResourceQuotas."""
     LINKED = auto()
-    """Where it neither finds nor skips anything, only objects that share a name, pods or a budget can change that."""
+    """If it passes on some workloads, more can fail it only through a name, a pod's labels or a budget that they share.
+
+    The links are those that any rule has looked up, so one that returns early may rely on another's look-up.
+    """
     ANY = auto()
 
 

@@ -38,7 +38,7 @@ class Screening(NamedTuple):
 
 
 class _NeedsOtherWorkloadsError(Exception):
-    pass
+    """A rule has asked a stand-in for something that one batch cannot answer."""
 
 
 class _OwnLookUps:
@@ -64,6 +64,7 @@ class _TracedLookUps(_OwnLookUps):
         self.get = index.get
         self.same_name = index.same_name
         self.selected_by = index.selected_by
+        self.covered_by = index.covered_by
         self.namespace_of = index.namespace_of
         self._index = index
         self._derived: dict[object, Any] = {}
@@ -90,19 +91,19 @@ def _screen(rules: Sequence[Rule], top_level: Index, manifests: Sequence[Manifes
     namespaces = dict.fromkeys(manifest.namespace for manifest in manifests)
     context = [manifest for namespace in namespaces for manifest in namespace_wide.get(namespace, ())]
     index = TracedIndex([*context, *manifests], top_level)
-    run = _Runner(rules, index)
+    runner = _Runner(rules, index)
     own_look_ups = cast(Index, _OwnLookUps(index))
     across_workloads = []
     for rule in rules:
         try:
-            run.exactly(rule, index if rule.reach is Reach.WORKLOAD else own_look_ups)
+            runner.run_to_end(rule, index if rule.reach is Reach.WORKLOAD else own_look_ups)
         except _NeedsOtherWorkloadsError:
             across_workloads.append(rule)
-    passed_alone = frozenset(run.passed.difference(entry.rule for entry in run.skipped))
-    if not _workloads_stand_alone(index) or not _run_across(across_workloads, run, index):
+    passed_alone = frozenset(runner.passed.difference(entry.rule for entry in runner.skipped))
+    if not _workloads_stand_alone(index) or not _run_across(across_workloads, runner, index):
         return Screening(passed_alone, passed_alone, [], None, is_clean=False)
-    is_clean = len(run.passed) == len(rules) and not has_waivers(index)
-    return Screening(passed_alone, frozenset(run.passed), run.skipped, Links.of(index), is_clean)
+    is_clean = len(runner.passed) == len(rules) and not has_waivers(index)
+    return Screening(passed_alone, frozenset(runner.passed), runner.skipped, Links.of(index), is_clean)
 
 
 def settle(profile: RenderedProfile[Screening]) -> tuple[Index, Screened | None]:
@@ -130,8 +131,8 @@ class _Runner:
         self.skipped: list[Skipped] = []
         self._subjects = subjects_by_type(rules, index)
 
-    def exactly(self, rule: Rule, index: Index) -> None:
-        """Run a rule whose outcomes here are those in the whole profile. It runs to the end, to show every link."""
+    def run_to_end(self, rule: Rule, index: Index) -> None:
+        """Run a rule whose outcomes here are those in the whole profile. Stopping early would hide its later links."""
         outcomes = list(self._outcomes(rule, index))
         skipped = [Skipped(one.subject, one.reason, rule.name) for one in outcomes if isinstance(one, Skipped)]
         if len(skipped) == len(outcomes):
@@ -139,11 +140,8 @@ class _Runner:
             self.skipped += skipped
 
     def is_silent(self, rule: Rule, index: Index) -> bool:
-        """Return whether a rule neither finds nor skips anything, and so has passed."""
-        if any(self._outcomes(rule, index)):
-            return False
-        self.passed.add(rule.name)
-        return True
+        """Return whether a rule neither finds nor skips anything."""
+        return not any(self._outcomes(rule, index))
 
     def _outcomes(self, rule: Rule, index: Index) -> Iterator[Violation | Skipped]:
         function = rule.function
@@ -152,13 +150,15 @@ class _Runner:
             yield from function(subject, index)
 
 
-def _run_across(rules: Sequence[Rule], run: _Runner, index: TracedIndex) -> bool:
+def _run_across(rules: Sequence[Rule], runner: _Runner, index: TracedIndex) -> bool:
     """Run the rules that compare workloads. Return False if one has to see more than this batch."""
     traced_look_ups = cast(Index, _TracedLookUps(index))
     try:
         for rule in rules:
-            if rule.reach is not Reach.LINKED or not run.is_silent(rule, index):
-                run.exactly(rule, traced_look_ups)
+            if rule.reach is Reach.LINKED and runner.is_silent(rule, index):
+                runner.passed.add(rule.name)
+            else:
+                runner.run_to_end(rule, traced_look_ups)
     except _NeedsOtherWorkloadsError:
         return False
     return not index.reaches_top_level

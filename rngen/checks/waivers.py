@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
-from rngen.checks.availability.disruption import covered_by
 from rngen.checks.registry import Category, Rule, Stage, page, rule_hint
 from rngen.data import DataPath
 from rngen.diagnostics.finding import Finding, Location, Severity
@@ -188,7 +187,7 @@ def _companions(index: Index) -> dict[Manifest, list[Manifest]]:
                 companions[autoscaler.manifest].append(manifest)
                 companions[manifest].append(autoscaler.manifest)
     for budget in index.of_kind("PodDisruptionBudget"):
-        companions[budget] += [workload.manifest for workload in covered_by(budget, index)]
+        companions[budget] += [workload.manifest for workload in index.covered_by(budget)]
     return companions
 
 

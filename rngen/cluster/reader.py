@@ -14,17 +14,14 @@ from rngen.diagnostics.finding import CannotRunError, Location, Skipped
 from rngen.diagnostics.positions import Document, Source
 from rngen.kube.manifest import FileOrigin, Manifest
 from rngen.kube.versions import NEWEST, OLDEST
+from rngen.kube.workload_kinds import CRON_JOB, DAEMON_SET, DEPLOYMENT, POD, ROLLOUT, STATEFUL_SET
 from rngen.load import Options, load
 from rngen.yamlio.edits import Edit
 from rngen.yamlio.writer import dump
 
 BUILT_IN = {
     "HorizontalPodAutoscaler": "horizontalpodautoscalers.v2.autoscaling",
-    "Deployment": "deployments.apps",
-    "StatefulSet": "statefulsets.apps",
-    "DaemonSet": "daemonsets.apps",
-    "CronJob": "cronjobs.batch",
-    "Pod": "pods",
+    **{kind.name: kind.resource for kind in (DEPLOYMENT, STATEFUL_SET, DAEMON_SET, CRON_JOB, POD)},
     "PodDisruptionBudget": "poddisruptionbudgets.policy",
     "Service": "services",
     "EndpointSlice": "endpointslices.discovery.k8s.io",
@@ -37,7 +34,7 @@ OPTIONAL = {
     "APIService": "apiservices.apiregistration.k8s.io",
     "ScaledObject": "scaledobjects.keda.sh",
     "TriggerAuthentication": "triggerauthentications.keda.sh",
-    "Rollout": "rollouts.argoproj.io",
+    ROLLOUT.name: ROLLOUT.resource,
     "VerticalPodAutoscaler": "verticalpodautoscalers.autoscaling.k8s.io",
 }
 RESOURCES = BUILT_IN | OPTIONAL

@@ -1,6 +1,7 @@
 """What rngen tells a user about their input, and the two ways in which a command fails."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -22,6 +23,14 @@ class Location(NamedTuple):
     """Numbered lines to show, ending with `line`. Credentials are hidden, and a Secret has no lines."""
     variables: tuple["Location", ...] = ()
     """Where the variables that are used here are set."""
+
+    @property
+    def position(self) -> tuple[str, int, int]:
+        return self.file, self.line, self.column
+
+    @property
+    def file_and_line(self) -> tuple[str, int]:
+        return self.file, self.line
 
 
 class Symptom(NamedTuple):
@@ -88,6 +97,15 @@ def error(rule: str, message: str, fix: str, location: Location, related: Locati
 
 def has_errors(findings: Iterable[Finding]) -> bool:
     return any(finding.severity is Severity.ERROR for finding in findings)
+
+
+def new_findings(before: Iterable[Finding], after: Iterable[Finding]) -> Iterator[Finding]:
+    """Yield the findings that a change has added. One that has only moved to another line is not new."""
+    known = Counter((finding.rule, finding.message) for finding in before)
+    for finding in after:
+        known[finding.rule, finding.message] -= 1
+        if known[finding.rule, finding.message] < 0:
+            yield finding
 
 
 class InputError(Exception):

@@ -76,7 +76,7 @@ def as_sarif(report: Report) -> str:
 def as_github(report: Report) -> str:
     lines = []
     for finding in report.findings:
-        file, line, column, width = finding.location[:4]
+        file, line, column, width, *_ = finding.location
         place = {"file": file, "line": line, "col": column, "endColumn": column + width, "title": finding.rule}
         lines.append(_workflow_command(_GITHUB_LEVELS[finding.severity], place, _full_message(finding)))
     lines += [_workflow_command("notice", {"title": "Not judged"}, line) for line in _skipped_lines(report.skipped)]

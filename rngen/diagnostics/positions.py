@@ -55,7 +55,7 @@ class Document:
         """Whether some key is written with no value."""
         self.merge_keys_override = False
         """Whether `<<` replaces the keys above it, as it does for kubectl."""
-        self._first_line = first_line
+        self.first_line = first_line
         self._last_line = last_line
         self._children: dict[int, dict[str | int, Entry]] = {}
         self._redacted: dict[tuple[range, ...], dict[int, str]] = {}
@@ -100,7 +100,7 @@ class Document:
 
         They are those of its entry in the first or second map, with a line on either side and the key above.
         """
-        section: tuple[range, ...] = (range(self._first_line + 1, self._first_line + len(self._text.lines) + 1),)
+        section: tuple[range, ...] = (range(self.first_line + 1, self.first_line + len(self._text.lines) + 1),)
         starts = [self._line(node) for entry in trail for node in entry if node]
         if starts != sorted(starts):  # an alias has led back to another entry
             return section
@@ -109,7 +109,7 @@ class Document:
             if key is None or getattr(parent, "flow_style", False):
                 break
             start = self._line(key)
-            section = (*above, range(start - 1, self._first_line + value.end_mark.line + 3))
+            section = (*above, range(start - 1, self.first_line + value.end_mark.line + 3))
             above = (range(start, start + 1),)
         return section
 
@@ -119,17 +119,17 @@ class Document:
 
             lines = self._text.lines
             numbers = sorted({number for part in section for number in part})
-            numbers = [number for number in numbers if 0 < number - self._first_line <= len(lines)]
-            redacted = redact_lines([lines[number - self._first_line - 1] for number in numbers])
+            numbers = [number for number in numbers if 0 < number - self.first_line <= len(lines)]
+            redacted = redact_lines([lines[number - self.first_line - 1] for number in numbers])
             self._redacted[section] = dict(zip(numbers, redacted, strict=True))
         return self._redacted[section]
 
     def _line(self, node: yaml.Node) -> int:
-        return min(self._first_line + int(node.start_mark.line) + 1, len(self.source.lines))
+        return min(self.first_line + int(node.start_mark.line) + 1, len(self.source.lines))
 
     @cached_property
     def _text(self) -> Source:
-        return Source(self.source.name, "\n".join(self.source.lines[self._first_line : self._last_line]) + "\n")
+        return Source(self.source.name, "\n".join(self.source.lines[self.first_line : self._last_line]) + "\n")
 
     @cached_property
     def _root(self) -> yaml.Node:

@@ -1,12 +1,11 @@
 """Two versions of one environment, compared."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from rngen.checks.engine import check
 from rngen.checks.registry import Stage, stage_of
-from rngen.diagnostics.finding import Finding, Severity
+from rngen.diagnostics.finding import Finding, Severity, new_findings
 from rngen.diff.changes import Change, changes_between
 from rngen.diff.cost import cost_change, smaller_requests
 from rngen.diff.effect import Effect, Harm
@@ -76,13 +75,10 @@ def _effects(
 
 def _new_refusals(old: Side, new: Side, changes: list[Change]) -> Iterator[Effect]:
     """Yield what the API server will refuse, unless it refused the same before the change."""
-    known = Counter(finding.message for finding in old.refusals)
-    for finding in new.refusals:
-        known[finding.message] -= 1
-        if known[finding.message] < 0:
-            place = f"{finding.location.file}:{finding.location.line}"
-            message = f"the API server will refuse `{place}`: {finding.message}"
-            yield Effect(None, Severity.ERROR, message, "", Harm.REFUSED)
+    for finding in new_findings(old.refusals, new.refusals):
+        place = f"{finding.location.file}:{finding.location.line}"
+        message = f"the API server will refuse `{place}`: {finding.message}"
+        yield Effect(None, Severity.ERROR, message, "", Harm.REFUSED)
     found = _refused([change.new for change in changes if change.new], new.objects)
     if not found:
         return

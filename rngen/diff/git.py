@@ -1,11 +1,10 @@
 """Copies of a git revision. The repository, its index and its work tree stay as they are."""
 
-import os
-import subprocess
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from rngen.diagnostics.finding import CannotRunError
+from rngen.files.git import git
 
 _SUBMODULE_MODE = "160000 "
 
@@ -41,20 +40,6 @@ def _export(git_directory: Path, work_tree: Path, tree: str, target: Path) -> li
             except CannotRunError:
                 missing.append(target / name)
     return missing
-
-
-def git(directory: Path, *arguments: str, failure: str = "", **variables: str) -> str:
-    """Run git and return its output. Raises CannotRunError, with the words of `failure` if given."""
-    # A hook runs with these set for its own directory and index.
-    inherited = {key: value for key, value in os.environ.items() if key not in ("GIT_DIR", "GIT_INDEX_FILE")}
-    try:
-        done = subprocess.run(["git", *arguments], cwd=directory, env=inherited | variables, capture_output=True)
-    except FileNotFoundError:
-        raise CannotRunError("--rev needs git, which is not on PATH") from None
-    if done.returncode:
-        complaint = os.fsdecode(done.stderr).strip()
-        raise CannotRunError("\n".join(filter(None, [failure or f"`git {arguments[0]}` failed", complaint])))
-    return os.fsdecode(done.stdout).rstrip("\r\n")
 
 
 def first_commits(work_tree: Path) -> list[str] | None:

@@ -4,7 +4,7 @@ from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
-from rngen.diff.git import git
+from rngen.files.git import git
 from rngen.inputs import files_under
 
 

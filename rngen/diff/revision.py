@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from rngen.diagnostics.finding import CannotRunError, Severity
 from rngen.diff.effect import Effect, Harm
-from rngen.diff.git import export_tree, git
+from rngen.diff.git import export_tree
 from rngen.diff.moves import Moves, find_moves
 from rngen.diff.sides import Tree
+from rngen.files.git import git
 from rngen.inputs import Inputs
 from rngen.load import Options
 

@@ -2,13 +2,12 @@
 
 import os
 import re
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from rngen.checks.engine import check
-from rngen.diagnostics.finding import CannotRunError, Finding, InputError, Location, Severity, error
+from rngen.diagnostics.finding import CannotRunError, Finding, InputError, Location, Severity, error, new_findings
 from rngen.diagnostics.positions import Source
 from rngen.files.reading import Root, read_source
 from rngen.inputs import Inputs, files_under
@@ -116,11 +115,8 @@ def _new_errors(before: ObjectSet, after: ObjectSet) -> Iterator[Finding]:
     errors = _errors(after)
     if not errors:
         return
-    known = Counter((finding.rule, finding.message) for finding in _errors(before))
-    for finding in errors:
-        known[finding.rule, finding.message] -= 1
-        if known[finding.rule, finding.message] < 0:
-            yield finding._replace(message=f"nothing was written, as after the edit {finding.message}")
+    for finding in new_findings(_errors(before), errors):
+        yield finding._replace(message=f"nothing was written, as after the edit {finding.message}")
 
 
 def _errors(objects: ObjectSet) -> list[Finding]:

@@ -12,7 +12,6 @@ WORKLOAD = "rngen_workload"
 """The label that queries add to a pod's series. Its value is the workload's pod prefix."""
 _REAL_CONTAINERS = ('container!=""', 'container!="POD"')
 """cAdvisor also reports each pod's total, and its sandbox."""
-_POD_OWNERS = {"Deployment": "ReplicaSet", "Rollout": "ReplicaSet", "CronJob": "Job"}
 _MATCHER = re.compile(r"""\s*([a-zA-Z_]\w*)\s*(=~|!~|!=|=)\s*(?:("(?:[^"\\]|\\.)*")|'([^']*)'|([^,"']*?))\s*(?:,|$)""")
 
 
@@ -81,8 +80,8 @@ class Selectors:
 
         Pods that only have a fitting name, and belonged to another kind in the last `seconds`, are left out.
         """
-        kind = self._batch.kind.name
-        strangers = self.pods("kube_pod_owner", matcher("owner_kind", f"{_POD_OWNERS.get(kind, kind)}|<none>|", "!~"))
+        owner = self._batch.kind.controls or self._batch.kind.name
+        strangers = self.pods("kube_pod_owner", matcher("owner_kind", f"{owner}|<none>|", "!~"))
         own = f"max by ({labels}) ({expression}) unless on (pod) last_over_time({strangers}[{seconds}s])"
         return f'label_replace({own}, "{WORKLOAD}", "{self._captured}", "pod", {json.dumps(self._capturing_pattern)})'
 

@@ -5,12 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from rngen.data import dig
 from rngen.importer.trees import texts_in
 from rngen.importer.workload_groups import WorkloadGroup
+from rngen.kube.helm_hooks import release_of
 from rngen.kube.manifest import FileOrigin, Manifest
 
-_RELEASE_LABEL = "app.kubernetes.io/instance"
 _REFERENCES = ("name", "secretName", "claimName", "serviceAccountName")
 _SHARED_KINDS = {"CustomResourceDefinition": "crds", "Namespace": "namespaces"}
 
@@ -27,7 +26,7 @@ class Placement:
 
     def __init__(self, groups: Sequence[WorkloadGroup]) -> None:
         self._by_name = {group.name: group for group in reversed(groups)}
-        self._releases = {_release(group.workload.manifest) for group in groups} - {""}
+        self._releases = {release_of(group.workload.manifest) for group in groups} - {""}
         self._services = {self.service_of(group) for group in groups}
         self._files = {_file_of(group.workload.manifest) for group in groups}
         self._users: defaultdict[str, set[str]] = defaultdict(set)
@@ -39,7 +38,7 @@ class Placement:
                     self._users[text].add(self.service_of(group))
 
     def service_of(self, group: WorkloadGroup) -> str:
-        release = _release(group.workload.manifest)
+        release = release_of(group.workload.manifest)
         if release and len(self._releases) > 1:
             return release
         parent = next(_named_after(group.name.rpartition("-")[0], self._by_name), None)
@@ -47,25 +46,25 @@ class Placement:
 
     def owner_of(self, manifest: Manifest) -> WorkloadGroup | None:
         """Return the workload that an object is named after, if it came with it and is no other service's."""
-        group = self._namesake(manifest)
+        group = self._same_name(manifest)
         if group is None:
             return None
         own = group.workload.manifest
-        return group if _release(own) == _release(manifest) and manifest.namespace in ("", own.namespace) else None
+        return group if release_of(own) == release_of(manifest) and manifest.namespace in ("", own.namespace) else None
 
     def home_of(self, manifest: Manifest) -> Home:
         """Return the file for an object that is no workload's own."""
         if manifest.kind in _SHARED_KINDS:
             return Home(_SHARED_KINDS[manifest.kind], is_service=False)
         users = self._users.get(manifest.name, set())
-        namesake = self._namesake(manifest)
-        release = _release(manifest)
+        same_name = self._same_name(manifest)
+        release = release_of(manifest)
         if release in self._releases and len(self._releases) > 1:
             return Home(release)
         if len(users) == 1:
             return Home(min(users))
-        if namesake:
-            return Home(self.service_of(namesake))
+        if same_name:
+            return Home(self.service_of(same_name))
         if release and release not in self._releases:
             return Home(release, is_service=False)
         file = _file_of(manifest)
@@ -73,16 +72,12 @@ class Placement:
             return Home(file)
         return Home(file if len(self._files) > 1 else "objects", is_service=False)
 
-    def _namesake(self, manifest: Manifest) -> WorkloadGroup | None:
+    def _same_name(self, manifest: Manifest) -> WorkloadGroup | None:
         group = next(_named_after(manifest.name, self._by_name), None)
         if group is None or manifest.kind in _SHARED_KINDS:
             return None
         service = self.service_of(group)
-        return group if _release(manifest) == service or self._users.get(manifest.name, set()) <= {service} else None
-
-
-def _release(manifest: Manifest) -> str:
-    return str(dig(manifest.data, "metadata", "labels", _RELEASE_LABEL) or "")
+        return group if release_of(manifest) == service or self._users.get(manifest.name, set()) <= {service} else None
 
 
 def _file_of(manifest: Manifest) -> str:

@@ -176,6 +176,11 @@ class Index:
         elsewhere = self._pods_by_namespace[""] if namespace else self.all_pods
         return elsewhere.select(selector)
 
+    def covered_by(self, budget: Manifest) -> Selection[Workload]:
+        """Return the workloads that a PDB covers: none without a selector, and its whole namespace with `{}`."""
+        selector = budget.spec.get("selector")
+        return Selection() if selector is None else self.selected_by(budget.namespace, selector)
+
     @cached_property
     def all_pods(self) -> LabelIndex[Workload]:
         """The workloads of every namespace, by the labels of their pods."""

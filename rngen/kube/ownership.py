@@ -3,13 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from rngen.kube.manifest import Manifest
-from rngen.kube.workload_kinds import CRON_JOB, DEPLOYMENT, JOB, POD, REPLICA_SET, ROLLOUT, WORKLOAD_KINDS
+from rngen.kube.workload_kinds import POD, WORKLOAD_KINDS
 
 Key = tuple[str, str, str]
 """Kind, namespace and name."""
 
 _CONTROLLER_KINDS = {*WORKLOAD_KINDS, "ScaledObject"} - {POD.name}
-_OWNER_KINDS = {REPLICA_SET.name: (DEPLOYMENT.name, ROLLOUT.name), JOB.name: (CRON_JOB.name,)}
 
 
 def authored(manifests: Sequence[Manifest]) -> list[Manifest]:
@@ -36,5 +35,6 @@ def _owner_keys(manifest: Manifest) -> Iterator[Key]:
         if owner.get("controller") and kind in _CONTROLLER_KINDS:
             yield kind, manifest.namespace, name
             # A ReplicaSet or Job is named after its own owner, which may be in the dump without it.
-            for owner_kind in _OWNER_KINDS.get(kind, ()):
-                yield owner_kind, manifest.namespace, name.rpartition("-")[0]
+            for owner_kind in WORKLOAD_KINDS.values():
+                if owner_kind.controls == kind:
+                    yield owner_kind.name, manifest.namespace, name.rpartition("-")[0]

@@ -9,11 +9,9 @@ from rngen.kube.index import Index
 from rngen.kube.manifest import Manifest
 from rngen.kube.probes import PROBES, handler_of
 from rngen.kube.selectors import Selection
-from rngen.kube.workload_kinds import CRON_JOB, JOB
 from rngen.kube.workloads import Container, Workload
 
 _SCRAPED_PORT = re.compile("metric|prom|monitor|telemetry|profiling|pprof")
-BATCH_KINDS = (JOB.name, CRON_JOB.name)
 
 
 class Endpoint(NamedTuple):
@@ -103,7 +101,7 @@ def endpoints(index: Index) -> dict[Workload, list[Endpoint]]:
             seen.add((workloads, target))
             for workload in _listening(workloads, target):
                 container = listener(workload, target)
-                if container and workload.manifest.kind not in BATCH_KINDS and not _is_exporter(workload):
+                if container and not workload.kind.runs_to_completion and not _is_exporter(workload):
                     found.setdefault(workload, []).append(Endpoint(service, container))
     return found
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from rngen.data import DataPath
-from rngen.diagnostics.finding import Finding, Severity
+from rngen.diagnostics.finding import Finding, Location, Severity
 from rngen.kube.manifest import Manifest, Origin
 from rngen.kube.subjects import subject_of
 from rngen.yamlio.edits import Edit
@@ -36,6 +36,8 @@ class Violation(NamedTuple):
     """The line may hold a credential, so it is not shown."""
     is_fixable: bool = False
     """The edits are the one right answer and do no harm, so `check --fix` may make them unasked."""
+    related: Location | None = None
+    """The other half of a conflict. A message names no line, so that it stays the same when lines move."""
 
     @property
     def is_rejected(self) -> bool:
@@ -51,4 +53,6 @@ class Violation(NamedTuple):
         if self.is_private:
             location = location._replace(excerpt=())
         subject = subject_of(self.manifest, self.path)
-        return Finding(rule, self.severity or severity, self.message, fix, location, self.why, subject=subject)
+        return Finding(
+            rule, self.severity or severity, self.message, fix, location, self.why, self.related, subject=subject
+        )

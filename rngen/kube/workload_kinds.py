@@ -35,6 +35,8 @@ class WorkloadKind(NamedTuple):
     numbers_pods: bool = False
     """Its pods' names end in an ordinal, not in a random suffix."""
     runs_to_completion: bool = False
+    controls: str | None = None
+    """The kind that it creates to own its pods, if it does not own them itself."""
 
     @property
     def section(self) -> str:
@@ -74,6 +76,7 @@ DEPLOYMENT = WorkloadKind(
     strategy_field="strategy",
     series=ReplicaSeries("deployment", "kube_deployment_spec_replicas", "kube_deployment_status_replicas_available"),
     pod_name_infix=f"{_GENERATED}+",
+    controls="ReplicaSet",
 )
 STATEFUL_SET = WorkloadKind(
     "StatefulSet",
@@ -101,6 +104,7 @@ ROLLOUT = WorkloadKind(
     strategy_field="strategy",
     series=ReplicaSeries("name", "rollout_info_replicas_desired", "rollout_info_replicas_available"),
     pod_name_infix=f"{_GENERATED}+",
+    controls="ReplicaSet",
 )
 DAEMON_SET = WorkloadKind(
     "DaemonSet",
@@ -114,10 +118,16 @@ DAEMON_SET = WorkloadKind(
 )
 JOB = WorkloadKind("Job", "batch/v1", runs_to_completion=True)
 CRON_JOB = WorkloadKind(
-    "CronJob", "batch/v1", ("spec", "jobTemplate", *_TEMPLATE), pod_name_infix="[0-9]+", runs_to_completion=True
+    "CronJob",
+    "batch/v1",
+    ("spec", "jobTemplate", *_TEMPLATE),
+    pod_name_infix="[0-9]+",
+    runs_to_completion=True,
+    controls="Job",
 )
 POD = WorkloadKind("Pod", "v1", ())
 
 WORKLOAD_KINDS = {
     kind.name: kind for kind in (DEPLOYMENT, STATEFUL_SET, REPLICA_SET, ROLLOUT, DAEMON_SET, JOB, CRON_JOB, POD)
 }
+BATCH_KINDS = tuple(name for name, kind in WORKLOAD_KINDS.items() if kind.runs_to_completion)

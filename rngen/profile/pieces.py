@@ -24,6 +24,7 @@ class _Piece(NamedTuple):
     written: Json
     validated: Json
     has_empty_keys: bool
+    first_line: int
 
 
 def read_in_pieces(source: Source) -> tuple[Document, Json] | None:
@@ -41,7 +42,7 @@ def read_in_pieces(source: Source) -> tuple[Document, Json] | None:
         pieces.append(piece)
     if not _fit_together([piece.written for piece in pieces]):
         return None
-    document = Document(source, _joined([piece.written for piece in pieces]))
+    document = Document(source, _joined([piece.written for piece in pieces]), pieces[0].first_line)
     document.has_empty_keys = any(piece.has_empty_keys for piece in pieces)
     return document, _joined([piece.validated for piece in pieces])
 
@@ -75,9 +76,9 @@ def _read(text: str) -> _Piece | None:
     except InputError:
         return None
     validated = validate_layer(document)
-    if others or validated.findings:
+    if others or validated.findings or not document.data.get("workloads"):
         return None
-    return _Piece(document.data, validated.data, document.has_empty_keys)
+    return _Piece(document.data, validated.data, document.has_empty_keys, document.first_line)
 
 
 def _fit_together(pieces: Sequence[Json]) -> bool:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import KeysView, Sequence
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 from rngen.data import DataPath, Json, without
 from rngen.diagnostics.finding import Finding, InputError, error
@@ -23,6 +24,11 @@ from rngen.profile.workload import ResolvedWorkload, resolve
 _RECENT_WORKLOADS = 256
 
 
+class _Like(NamedTuple):
+    layer: Layer
+    other: str
+
+
 class Workloads:
     def __init__(self, files: Sequence[Layer], variables: ProfileVariables | None) -> None:
         self.findings: list[Finding] = []
@@ -36,7 +42,6 @@ class Workloads:
         self._archetypes = self._layers_by_name("archetypes")
         self._archetype_chains: dict[str, list[Layer]] = {}
         self._merged_bases: dict[tuple[int, ...], Json] = {}
-        self._in_progress: list[str] = []
         self._resolve_other = lru_cache(_RECENT_WORKLOADS)(self.resolve)
         for name in self._archetypes.keys() & BUILT_IN:
             fix = f"give yours another name, with `extends: {name}`"
@@ -49,8 +54,7 @@ class Workloads:
 
     def resolve(self, name: str) -> ResolvedWorkload:
         """Return a workload with its layers merged. Raises InputError on its archetype, `like` or variables."""
-        stronger = self._entries[name] + self._overrides
-        weaker = self._archetype_of(name, stronger) + self._defaults
+        weaker, stronger = self._layers_of(name)
         layers = weaker + self._like(name, weaker, stronger) + stronger
         substitution = None
         if self._variables:
@@ -83,6 +87,11 @@ class Workloads:
     def _similar_names(self) -> SimilarNames:
         return SimilarNames(self._entries)
 
+    def _layers_of(self, name: str) -> tuple[list[Layer], list[Layer]]:
+        """Return a workload's layers below what it takes through `like`, and those above."""
+        stronger = self._entries[name] + self._overrides
+        return self._archetype_of(name, stronger) + self._defaults, stronger
+
     def _merge(self, layers: list[Layer], shared: list[Layer]) -> Json:
         """Merge the layers. The weakest are shared with other workloads, up to the first that has variables."""
         count = 0
@@ -94,29 +103,44 @@ class Workloads:
         return merge_all(self._merged_bases[key], [layer.data for layer in layers[count:]])
 
     def _like(self, name: str, weaker: list[Layer], stronger: list[Layer]) -> list[Layer]:
-        setters = contributions(weaker + stronger, ("like",))
-        if not setters:
+        like = self._like_in(name, weaker + stronger)
+        if not like:
             return []
+        self._require_an_end(name, like)
+        return like_layers(self._resolve_other(like.other), like.layer, stronger)
+
+    def _like_in(self, name: str, layers: list[Layer]) -> _Like | None:
+        setters = contributions(layers, ("like",))
+        if not setters:
+            return None
         layer, other = setters[-1]
         if self._variables:
-            substitution = Substitution(self._variables.scope_of(name, weaker + stronger))
+            substitution = Substitution(self._variables.scope_of(name, layers))
             other = substitution.text(layer, ("like",), other)
             if substitution.has_failures:
                 raise InputError(*unresolved_in(other))
         if other not in self._entries:
             fix = self.suggest(other, but=name)
             raise InputError(error("bad-value", f"there is no workload `{other}`", fix, layer.locate(("like",))))
-        trail = [*self._in_progress, name]
-        if other in trail or len(trail) > MAX_EXTENDS_DEPTH:
-            circle = ", ".join(sorted(trail[trail.index(other) :] if other in trail else trail))
-            message = f"`like` never ends for these workloads: {circle}"
-            fix = "remove `like` from the one that the others are like, or write `like: null` there"
-            raise InputError(error("extends-cycle", message, fix, layer.locate(("like",))))
-        self._in_progress.append(name)
-        try:
-            return like_layers(self._resolve_other(other), layer, stronger)
-        finally:
-            self._in_progress.pop()
+        return _Like(layer, other)
+
+    def _require_an_end(self, name: str, first: _Like) -> None:
+        """Raise InputError if a chain of `like` is a circle, or too long."""
+        trail = [name]
+        like: _Like | None = first
+        while like:
+            if like.other in trail:
+                circle = ", ".join(sorted(trail[trail.index(like.other) :]))
+                message = f"`like` never ends for these workloads: {circle}"
+                fix = "remove `like` from the one that the others are like, or write `like: null` there"
+                raise InputError(error("extends-cycle", message, fix, like.layer.locate(("like",))))
+            if len(trail) > MAX_EXTENDS_DEPTH:
+                message = f"`like` leads through more than {MAX_EXTENDS_DEPTH} workloads"
+                fix = "name the workload at the end of the chain"
+                raise InputError(error("limit", message, fix, first.layer.locate(("like",))))
+            trail.append(like.other)
+            weaker, stronger = self._layers_of(like.other)
+            like = self._like_in(like.other, weaker + stronger)
 
     def _archetype_of(self, name: str, stronger: list[Layer]) -> list[Layer]:
         setters = contributions(self._defaults + stronger, ("archetype",))

@@ -41,14 +41,14 @@ def stop(
             result = result._replace(in_flight=_finish_requests(requests, allowed))
     # An init such as tini also shows no handler, as it waits for signals. A shell without one never hears any.
     is_deaf = has_handler is False and result.process in _SHELLS
-    patience = min(allowed, _HOLD_SECONDS) if is_deaf else allowed
+    wait_seconds = min(allowed, _HOLD_SECONDS) if is_deaf else allowed
     released = time.monotonic()
     while True:
         now = time.monotonic()
         exited = container.exit()
         if exited:
             return result._replace(seconds=now - released, exit=exited)
-        if now - signalled >= patience:
+        if now - signalled >= wait_seconds:
             break
         time.sleep(_POLL_SECONDS)
     listeners = kernel.listeners() or ()

@@ -1,6 +1,5 @@
 """Refuses config files that git ignores. They were kept out of the repository, and the output would bring them in."""
 
-import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -52,18 +51,15 @@ class IgnoredFiles:
                 yield Finding(_RULE, Severity.NOTE, message, "run rngen where `git status` works", location)
 
     def _ask_git(self, top: Path, files: list[str]) -> None:
-        import subprocess
+        from rngen.files.git import attempt_git
 
-        # A hook runs with these set for its own directory and index.
-        variables = {key: value for key, value in os.environ.items() if key not in ("GIT_DIR", "GIT_INDEX_FILE")}
-        command, names = ["git", "check-ignore", "-z", "--stdin"], os.fsencode("\0".join(files))
         try:
-            done = subprocess.run(command, input=names, cwd=top, env=variables, capture_output=True)
+            code, ignored, _ = attempt_git(top, "check-ignore", "-z", "--stdin", stdin="\0".join(files))
         except OSError:
             self._unknown.update(files)
             return
-        self._ignored.update(os.fsdecode(done.stdout).split("\0"))
-        if done.returncode not in (0, 1):  # 1 says that none is ignored
+        self._ignored.update(ignored.split("\0"))
+        if code not in (0, 1):  # 1 says that none is ignored
             self._unknown.update(files)
 
 

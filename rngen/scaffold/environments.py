@@ -64,7 +64,7 @@ class Environments:
                 location = file.document.locate(("workloads", name), key=True)
                 raise InputError(error("already-exists", f"`{name}` already exists", "choose another name", location))
 
-    def blank_workloads(self, name: str, archetype: str, variables: Mapping[str, str]) -> list[ResolvedWorkload]:
+    def plain_workloads(self, name: str, archetype: str, variables: Mapping[str, str]) -> list[ResolvedWorkload]:
         """Return, for each environment, a workload that sets nothing but its archetype and these variables."""
         own_variables = {"vars": dict(variables)} if variables else {}
         try:

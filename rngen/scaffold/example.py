@@ -4,8 +4,8 @@ from pathlib import Path
 
 from rngen.data import dig
 from rngen.diagnostics.finding import CannotRunError
-from rngen.diff.git import git
 from rngen.files.bundled import TEMPLATES
+from rngen.files.git import git
 from rngen.profile.profile import Profile
 from rngen.scaffold.environments import PROFILES, SERVICES, Environments
 

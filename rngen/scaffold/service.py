@@ -47,15 +47,15 @@ def plan_service(
     environments.refuse_taken(name)
     variables = {key: escape(value) for key, value in variables.items()}
     try:
-        blanks = environments.blank_workloads(name, archetype, variables)
+        plain_workloads = environments.plain_workloads(name, archetype, variables)
     except BadValueError:  # a house archetype usually takes its image's tag from `version`
         variables = {"version": _FIRST_VERSION} | variables
-        blanks = environments.blank_workloads(name, archetype, variables)
+        plain_workloads = environments.plain_workloads(name, archetype, variables)
     template = Template(own_template) if own_template else Template.built_in("service")
     known = {"name": name, "archetype": archetype, "_vars": variables, "_schema": environments.schema_for_services()}
-    known |= _scaling(blanks)
-    defaults = {} if own_template else _defaults(blanks[-1])
-    if not own_template and all("image" in blank.values for blank in blanks):
+    known |= _scaling(plain_workloads)
+    defaults = {} if own_template else _defaults(plain_workloads[-1])
+    if not own_template and all("image" in blank.values for blank in plain_workloads):
         defaults["image"] = ""
     checks = {} if own_template else answers.SERVICE
     files = under(environments.repository, template.files(interview.answers(template, known, defaults, checks)))
@@ -92,10 +92,10 @@ def _defaults(blank: ResolvedWorkload) -> Json:
     }
 
 
-def _scaling(blanks: list[ResolvedWorkload]) -> Json:
+def _scaling(plain_workloads: list[ResolvedWorkload]) -> Json:
     """Return the values that size a scenario, so that even the smallest environment keeps up with it."""
-    scalings = [blank.values.get("autoscaling", {}) for blank in blanks]
-    requests = [milli(dig(blank.values, "resources", "requests", "cpu") or "100m") for blank in blanks]
+    scalings = [blank.values.get("autoscaling", {}) for blank in plain_workloads]
+    requests = [milli(dig(blank.values, "resources", "requests", "cpu") or "100m") for blank in plain_workloads]
     target = min(scaling.get("cpu", _USUAL_CPU_TARGET) for scaling in scalings)
     return {
         "_fewest": min(scaling.get("minReplicas") or 1 for scaling in scalings),
@@ -103,5 +103,5 @@ def _scaling(blanks: list[ResolvedWorkload]) -> Json:
         "_millicores_per_pod": min(requests) * target // 100,
         "_has_cpu_target": all("cpu" in scaling for scaling in scalings),
         "_has_metric": all(scaling.get("metrics") or scaling.get("triggers") for scaling in scalings),
-        "_takes_schedule": "cron-shaped" in blanks[-1].archetypes,
+        "_takes_schedule": "cron-shaped" in plain_workloads[-1].archetypes,
     }

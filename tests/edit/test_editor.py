@@ -90,6 +90,15 @@ def test_an_error_that_was_there_does_not_stop_an_edit(write):
     assert "shop/a:2" in pods.read_text()
 
 
+def test_nor_does_one_that_the_edit_moves_to_another_line(write):
+    twice = "objects:\n  ConfigMap/a: {metadata: {name: b}, data: {k: v}}\n  ConfigMap/b: {data: {k: w}}\n"
+    pro = write("pro.yaml", BASE + twice)
+    with Editor([pro], Options()) as editor:
+        editor.edit_document(editor.profile(pro).files[0].document, [Edit(("workloads", "api", "port"), 80)])
+        editor.write()
+    assert "port: 80" in pro.read_text()
+
+
 def test_an_edit_to_a_layer_is_checked_in_the_environments(write):
     base = write("base.yaml", BASE)
     pro = write("pro.yaml", "extends: base.yaml\nnamespace: pro\n")

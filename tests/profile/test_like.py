@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from rngen.kube.selectors import matches
@@ -88,6 +90,14 @@ def test_a_finding_points_at_the_line_that_is_shared(refused):
 )
 def test_a_faulty_like(refused, profile, words):
     assert words in refused(profile)[0]
+
+
+@pytest.mark.parametrize("order", [list, reversed])
+def test_a_chain_that_is_too_long_is_refused_in_any_order(rngen, write, order):
+    chain = [f"  w{number + 1}: {{archetype: io-worker, like: w{number}, replicas: 1}}\n" for number in range(34)]
+    write("pro.yaml", "workloads:\n  w0: {archetype: stateless-web, image: 'web:1'}\n" + "".join(order(chain)))
+    findings = json.loads(rngen("check", "pro.yaml", "--format=json").stdout)["findings"]
+    assert [found["rule"] for found in findings if found["severity"] == "error"] == ["limit"] * 2
 
 
 def test_a_cron_job_like_a_stateful_set_has_none_of_its_claims(render):

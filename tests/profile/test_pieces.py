@@ -17,6 +17,7 @@ IN_PIECES = {
     "as it is": TEXT,
     "with CRLF": TEXT.replace("\n", "\r\n"),
     "with a marker at the top": f"# A fleet.\n---\n{TEXT}",
+    "with a Secret named in a comment at the top": f"# Secret/db is the platform team's.\n{TEXT}",
     "with comments": TEXT.replace("workloads:\n", "workloads: # all\n\n# first\n").replace(LAST, f"# ---\n\n{LAST}"),
     "with sections after the workloads": f"{TEXT}defaults:\n  labels: {{team: a}}\n  env:\n    MODE: 1.10\n",
     "with an empty key": TEXT.replace(LAST, f"{LAST}    service:\n"),
@@ -34,6 +35,7 @@ AS_A_WHOLE = {
     "with a quoted text that goes on at the names' depth": TEXT.replace(LAST, f'    args: ["a\n  b: c"]\n{LAST}'),
     "with a list that goes on at the names' depth": TEXT.replace(LAST, f"    args: [a,\n  b]\n{LAST}"),
     "with a misspelt field": TEXT.replace(LAST, f"{LAST}    replcas: 2\n"),
+    "with a stray null at the end": f"{TEXT}  null\n",
     "with a tab": TEXT.replace(LAST, f"{LAST}\targs: []\n"),
     "with a lone carriage return before a section": TEXT.replace(f"\n{SECOND}", f"\rarchetypes:\n{SECOND}"),
 }

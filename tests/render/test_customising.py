@@ -138,6 +138,15 @@ metadata:
     }
 
 
+def test_an_import_keeps_nothing_from_one_object_to_the_next(render, write):
+    count = "{% macro next() %}{% set state.count = state.count + 1 %}n{{ state.count }}{% endmacro %}"
+    write("mine/counter.j2", "{% set state = namespace(count=0) %}\n" + count)
+    metadata = "metadata:\n  name: {{ name }}\n  labels:\n    serial: {{ counter.next() }}\n"
+    write("mine/_metadata.yaml.j2", '{% import "counter.j2" as counter %}\n' + metadata)
+    objects = render(web(top=OWN_TEMPLATES))
+    assert {objects.one(kind)["metadata"]["labels"]["serial"] for kind in objects.kinds} == {"n1"}
+
+
 @pytest.mark.parametrize("line", ["x: {{ nmae }}", "{% if %}"])
 def test_a_failing_macro_is_an_error_in_its_own_file(refused, write, line):
     write("mine/_macros.j2", f"{{% macro broken() %}}\n{line}\n{{% endmacro %}}\n")

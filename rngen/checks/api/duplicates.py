@@ -152,7 +152,7 @@ def _defined_again(manifest: Manifest, first: Manifest, index: Index) -> Violati
     here = manifest.origin.locate(manifest, path)
     there = first.origin.locate(first, path)
     is_certain = manifest.data != first.data and (index.profile is not None or here.file == there.file)
-    message = f"{manifest} is defined twice, here and at {there.file}:{there.line}"
+    message = f"{manifest} is defined twice"
     why = "kubectl applies one over the other, and Helm and Kustomize refuse the pair."
     severity = None if is_certain else Severity.WARNING
-    return Violation(manifest, path, message, why, "remove or rename one", severity=severity)
+    return Violation(manifest, path, message, why, "remove or rename one", severity=severity, related=there)

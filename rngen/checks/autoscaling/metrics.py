@@ -111,12 +111,14 @@ def io_worker_on_cpu(autoscaler: Autoscaler, index: Index) -> Outcomes:
     """
     if "io-worker" not in autoscaler.manifest.facts.archetypes:
         return
-    signals = [metric for metric in autoscaler.metrics if not metric.trigger or metric.trigger.get("type") != "cron"]
-    if signals and all(metric.is_resource for metric in signals):
+    demand_metrics = [
+        metric for metric in autoscaler.metrics if not metric.trigger or metric.trigger.get("type") != "cron"
+    ]
+    if demand_metrics and all(metric.is_resource for metric in demand_metrics):
         yield Violation(
             autoscaler.manifest,
-            signals[0].target_path,
-            f"the io-worker `{autoscaler.target_name}` scales on {signals[0].name} alone",
+            demand_metrics[0].target_path,
+            f"the io-worker `{autoscaler.target_name}` scales on {demand_metrics[0].name} alone",
             f"Its pods mostly wait, so the queue can grow for hours while it stays at its minimum of "
             f"{autoscaler.min_replicas}.",
             "scale on the backlog: add a queue under `autoscaling.triggers`, or an External metric under "

@@ -1,13 +1,12 @@
 """Rules on pods that have no PodDisruptionBudget, or one that cannot count them."""
 
-from rngen.checks.availability.disruption import covered_by
 from rngen.checks.references.near_misses import near_miss
 from rngen.checks.registry import Category, Outcomes, Reach, rule
 from rngen.diagnostics.finding import Severity
 from rngen.kube.index import Index
 from rngen.kube.selectors import LabelIndex, Selection
-from rngen.kube.traffic import BATCH_KINDS
 from rngen.kube.violation import Violation
+from rngen.kube.workload_kinds import BATCH_KINDS
 from rngen.kube.workloads import SCALABLE_KINDS, Workload
 
 
@@ -89,7 +88,7 @@ def _covered_workloads(index: Index) -> set[Workload]:
     covered: set[Workload] = set()
     # Selections that are one wider selection less some exceptions leave out only the exceptions that they all share.
     left_out: dict[Selection[Workload], set[Workload]] = {}
-    budgets = {budget: covered_by(budget, index) for budget in index.authored_of("PodDisruptionBudget")}
+    budgets = {budget: index.covered_by(budget) for budget in index.authored_of("PodDisruptionBudget")}
     # A budget that misses its workload is for `pdb-selects-nothing` to report.
     misses = (near_miss(budget, budget.spec.get("selector"), index) for budget in budgets if not budgets[budget])
     covered.update(miss.workload for miss in misses if miss and miss.workload)

@@ -21,12 +21,6 @@ from rngen.yamlio.edits import Edit
 _MOST_NAMED = 3
 
 
-def covered_by(budget: Manifest, index: Index) -> Selection[Workload]:
-    """Return the workloads that a PDB covers: none without a selector, and its whole namespace with `{}`."""
-    selector = budget.spec.get("selector")
-    return Selection() if selector is None else index.selected_by(budget.namespace, selector)
-
-
 @rule("pdb-blocks-drain", Severity.ERROR, Category.AVAILABILITY, Manifest, "PodDisruptionBudget", reach=Reach.LINKED)
 def pdb_blocks_drain(budget: Manifest, index: Index) -> Outcomes:
     """A PodDisruptionBudget allows no eviction.
@@ -44,7 +38,7 @@ def pdb_blocks_drain(budget: Manifest, index: Index) -> Outcomes:
     spec = budget.spec
     if "maxUnavailable" in spec and ("minAvailable" in spec or pods_of(spec["maxUnavailable"], 1) != 0):
         return  # the API server rejects both fields together, which another rule says
-    covered = covered_by(budget, index)
+    covered = index.covered_by(budget)
     count, fewest, most = index.derived_from(covered, _coverage)
     pods = fewest or min(1, most)
     required = pods_of(spec.get("minAvailable", pods), pods) or 0
@@ -116,7 +110,7 @@ def pdb_selects_nothing(budget: Manifest, index: Index) -> Outcomes:
     Good:
         PodDisruptionBudget: {spec: {selector: {matchLabels: {app: shop}}}}
     """
-    if covered_by(budget, index):
+    if index.covered_by(budget):
         return
     selector = budget.spec.get("selector")
     if selector and any(map(is_malformed, selector.get("matchExpressions", ()))):
@@ -157,7 +151,7 @@ def pdb_overlap(_: Index, index: Index) -> Outcomes:
     """
     first: dict[Workload, Manifest] = {}
     for budget in filter(index.is_first, index.authored_of("PodDisruptionBudget")):
-        for workload in covered_by(budget, index):
+        for workload in index.covered_by(budget):
             # A drain does not evict a DaemonSet's pods.
             if first.setdefault(workload, budget) is not budget and workload.manifest.kind != "DaemonSet":
                 yield Violation(

@@ -12,9 +12,8 @@ from rngen.kube.images import image_name
 from rngen.kube.index import Index
 from rngen.kube.mesh import injected_proxy
 from rngen.kube.settings import configuration
-from rngen.kube.traffic import BATCH_KINDS
 from rngen.kube.violation import Violation
-from rngen.kube.workload_kinds import CRON_JOB, JOB
+from rngen.kube.workload_kinds import BATCH_KINDS, CRON_JOB, JOB
 from rngen.kube.workload_names import owner_of
 from rngen.kube.workloads import Container, Role, Workload
 

@@ -9,7 +9,6 @@ from rngen.diagnostics.finding import Severity, Skipped
 from rngen.kube.claims import exclusive_mode
 from rngen.kube.index import Index
 from rngen.kube.manifest import Manifest
-from rngen.kube.traffic import BATCH_KINDS
 from rngen.kube.violation import Violation
 from rngen.kube.workload_kinds import DEPLOYMENT
 from rngen.kube.workloads import SCALABLE_KINDS, Workload
@@ -116,7 +115,7 @@ def claim_under_two_workloads(_: Index, index: Index) -> Outcomes:
         return
     holders: dict[Manifest, Workload] = {}
     # Those that keep running come first, as they hold the claim.
-    for workload in sorted(index.workloads.values(), key=lambda workload: workload.manifest.kind in BATCH_KINDS):
+    for workload in sorted(index.workloads.values(), key=lambda workload: workload.kind.runs_to_completion):
         manifest = workload.manifest
         if not index.replica_range(workload)[1] or manifest.spec.get("suspend") or not index.is_first(manifest):
             continue
@@ -126,7 +125,7 @@ def claim_under_two_workloads(_: Index, index: Index) -> Outcomes:
             if not claim or not mode:
                 continue
             holder = holders.setdefault(claim, workload)
-            if holder is workload or holder.manifest.kind in BATCH_KINDS:
+            if holder is workload or holder.kind.runs_to_completion:
                 continue
             if mode == "ReadWriteOncePod" or not (_is_on_one_node(workload) or _is_on_one_node(holder)):
                 yield Violation(

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from rngen.checks.availability.disruption import covered_by
 from rngen.checks.engine import RuleViolation
 from rngen.checks.live.status import condition
 from rngen.kube.index import Index
@@ -53,7 +52,7 @@ def _may_follow_from(entry: RuleViolation, index: Index) -> list[Manifest]:
         case "service-without-endpoints":
             workloads = index.selected_by(manifest.namespace, {"matchLabels": manifest.spec["selector"]})
         case "pdb-blocks-now" if condition(manifest, "DisruptionAllowed").reason != "SyncFailed":
-            workloads = covered_by(manifest, index)
+            workloads = index.covered_by(manifest)
         case _:
             return []
     return [owner for workload in workloads if workload for owner in (workload.manifest, workload.controller)]

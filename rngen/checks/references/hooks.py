@@ -1,10 +1,9 @@
 """The rule on Argo CD's and Helm's hooks and sync waves."""
 
 from rngen.checks.registry import Category, Outcomes, Reach, rule
-from rngen.data import dig
 from rngen.diagnostics.finding import Severity
 from rngen.diagnostics.wording import listed
-from rngen.kube.helm_hooks import ARGO_CD_HOOK, HELM_HOOK, SYNC_WAVE
+from rngen.kube.helm_hooks import ARGO_CD_HOOK, HELM_HOOK, SYNC_WAVE, release_of
 from rngen.kube.index import Index
 from rngen.kube.manifest import Manifest
 from rngen.kube.references import pod_references, provider
@@ -13,7 +12,6 @@ from rngen.kube.violation import Violation
 from rngen.kube.workloads import Workload
 
 _ORDERING = (ARGO_CD_HOOK, HELM_HOOK, SYNC_WAVE)
-_RELEASE_LABEL = "app.kubernetes.io/instance"
 
 
 @rule("hook-needs-later-object", Severity.WARNING, Category.REFERENCES, Index, reach=Reach.LINKED)
@@ -42,7 +40,7 @@ def hook_needs_later_object(_: Index, index: Index) -> Outcomes:
     releases: dict[Manifest, set[str]] = {}
     for manifest, needed in needs.items():
         for source in needed:
-            releases.setdefault(source, {_release(source)}).add(_release(manifest))
+            releases.setdefault(source, {release_of(source)}).add(release_of(manifest))
     for manifest, needed in needs.items():
         step = sync_step(manifest)
         later = [source for source in needed if sync_step(source) > step and len(releases[source] - {""}) <= 1]
@@ -59,12 +57,8 @@ def _needed_by(workload: Workload, index: Index) -> list[Manifest]:
     return list(dict.fromkeys(filter(None, sources)))
 
 
-def _release(manifest: Manifest) -> str:
-    return str(dig(manifest.data, "metadata", "labels", _RELEASE_LABEL) or "")
-
-
 def _is_of_another_release(source: Manifest, user: Manifest, index: Index) -> bool:
-    if index.profile or _release(source) == _release(user):
+    if index.profile or release_of(source) == release_of(user):
         return False
     return source.origin.locate(source, ()).file != user.origin.locate(user, ()).file
 

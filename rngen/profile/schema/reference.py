@@ -14,7 +14,7 @@ _INTRODUCTION = """\
 `null`; "required" means that some layer must set it. Defaults are those of `bare`, and the
 [archetypes](archetypes.md) set many more. A duration is seconds, or text such as `90s`, `5m` or `1h`.
 """
-_JSON_TYPES = {"object": "map", "array": "list", "string": "text"}
+_JSON_TYPES = {"object": "map", "array": "list", "string": "text", "boolean": "boolean", "integer": "integer"}
 
 
 def reference(schema: Json) -> str:

@@ -2,13 +2,14 @@
 
 import re
 import traceback
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, MutableMapping
 from contextlib import nullcontext
 from functools import cache
 from pathlib import Path
+from types import CodeType
 from typing import Any, NamedTuple
 
-from jinja2 import FunctionLoader, StrictUndefined, Template, TemplateSyntaxError
+from jinja2 import BaseLoader, Environment, StrictUndefined, Template, TemplateSyntaxError
 from jinja2.runtime import Context, Macro
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
@@ -32,6 +33,20 @@ class _Sandbox(ImmutableSandboxedEnvironment):
         return MacroOutput(result) if isinstance(function, Macro) else result
 
 
+class _Loader(BaseLoader):
+    """Compiles a template once, but gives each import a new copy. One that is shared would keep its `namespace()`."""
+
+    def __init__(self, text_of: Callable[[str], str]) -> None:
+        self._text_of = text_of
+        self._code: dict[str, CodeType] = {}
+
+    def load(self, environment: Environment, name: str, variables: MutableMapping[str, Any] | None = None) -> Template:
+        if name not in self._code:
+            self._code[name] = environment.compile(self._text_of(name), name, filename=name)
+        # `variables` is a ChainMap, which each render would copy slowly.
+        return Template.from_code(environment, self._code[name], dict(variables or {}))
+
+
 class _Line(NamedTuple):
     text: str
     source: Source
@@ -53,7 +68,8 @@ class Templates:
         self._compiled: dict[str, CompiledTemplate] = {}
         self._broken: dict[str, InputError] = {}
         self._environment = _Sandbox(
-            loader=FunctionLoader(self._load),
+            loader=_Loader(self._text_of),
+            cache_size=0,
             undefined=StrictUndefined,
             finalize=encode,
             trim_blocks=True,
@@ -106,14 +122,12 @@ class Templates:
             MemoryError,
         ) as exc:
             raise self._failure(name, exc) from None
-        template.globals = dict(template.globals)  # a ChainMap, which each render would copy slowly
         return CompiledTemplate(template, str(self._paths[name]), is_built_in)
 
-    def _load(self, name: str) -> tuple[str, str, None]:
-        """Give Jinja2 a template's text, and its name for tracebacks."""
+    def _text_of(self, name: str) -> str:
         if name not in self._paths:
             raise LookupError(f"there is no template `{name}`; {suggest(name, self._paths)}")
-        return with_layout(line.text for line in self._lines_of(name)), name, None
+        return with_layout(line.text for line in self._lines_of(name))
 
     def _lines_of(self, name: str) -> list[_Line]:
         if name not in self._lines:

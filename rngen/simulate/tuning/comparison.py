@@ -9,17 +9,17 @@ from rngen.simulate.report.tables import summary_rows
 from rngen.simulate.tuning.cases import HELD_BACK_SHARE, is_bound_by_today
 from rngen.simulate.tuning.hidden_peaks import room_for_hidden_peaks
 from rngen.simulate.tuning.recommendation import BeforeAndAfter, Recommendation
-from rngen.simulate.tuning.scaling import Problem
+from rngen.simulate.tuning.scaling import TuningTask
 from rngen.simulate.tuning.work import Work
 
 _OFTEN_OVERLOADED = 0.01
 _MOST_OF_A_WEEK = 6 * DAY
 
 
-def compare(result: Recommendation, problem: Problem, after: Target, work: Work) -> None:
+def compare(result: Recommendation, task: TuningTask, after: Target, work: Work) -> None:
     """Run each whole scenario before and after, and add the figures to a recommendation."""
-    for scenario, heavier in zip(problem.scenarios, problem.heavier, strict=True):
-        today = set_up(problem.today, scenario)
+    for scenario, heavier in zip(task.scenarios, task.heavier, strict=True):
+        today = set_up(task.today, scenario)
         setup = set_up(after, scenario)
         summaries = [work.for_report(one) for one in (today, setup, set_up(after, heavier))]
         run = BeforeAndAfter(
@@ -29,7 +29,7 @@ def compare(result: Recommendation, problem: Problem, after: Target, work: Work)
             before=summaries[0],
             after=summaries[1],
             with_headroom=summaries[2],
-            rows=summary_rows(setup, summaries if problem.headroom else summaries[:2], checked=summaries[1]),
+            rows=summary_rows(setup, summaries if task.headroom else summaries[:2], checked=summaries[1]),
             held_back_seconds=int(HELD_BACK_SHARE * scenario.duration) if scenario.is_recorded else 0,
             match=replica_match(today),
         )
@@ -44,7 +44,7 @@ def compare(result: Recommendation, problem: Problem, after: Target, work: Work)
         if is_often_overloaded and is_bound_by_today(scenario) and not run.is_queue:
             result.notes.append("It is often overloaded, as it is today. `expect` in its scenario asks for better.")
     seconds = sum(run.duration for run in result.scenarios)
-    is_only_recorded = all(scenario.is_recorded for scenario in problem.scenarios)
+    is_only_recorded = all(scenario.is_recorded for scenario in task.scenarios)
     if result.changes and is_only_recorded and seconds < _MOST_OF_A_WEEK:
         result.notes.append(f"The traffic covers only {format_duration(seconds)}. A whole week may have busier days.")
     if seconds >= DAY:

@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from rngen.checks.availability.disruption import covered_by
 from rngen.checks.engine import check
 from rngen.data import DataPath, dig
 from rngen.diagnostics.finding import Severity
@@ -75,7 +74,7 @@ def isolated(target: Target) -> Target:
     index = target.index
     workload = target.workload
     manifests = [workload.manifest, workload.controller, *index.of_kind("LimitRange")]
-    manifests += [pdb for pdb in index.of_kind("PodDisruptionBudget") if workload in covered_by(pdb, index)]
+    manifests += [pdb for pdb in index.of_kind("PodDisruptionBudget") if workload in index.covered_by(pdb)]
     if target.autoscaler:
         manifests.append(target.autoscaler.manifest)
     facts = index.facts._replace(quota={}, max_connections={})

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from rngen.checks.engine import check
 from rngen.data import DataPath, Json, dig
-from rngen.diagnostics.finding import Finding, InputError, Severity
+from rngen.diagnostics.finding import Finding, InputError, Severity, new_findings
 from rngen.kube.index import Index
 from rngen.kube.manifest import Manifest
 from rngen.kube.quantities import milli
@@ -63,7 +63,7 @@ def combine(loaded: ObjectSet, recommendations: list[Recommendation]) -> Environ
             serious = (found for found in after.violations if found.severity is not Severity.NOTE)
             added = [one.violation.message for one in serious if _key(index, one.rule.name, one.violation) not in known]
             if not added and len(_errors(after.findings)) > len(_errors(today.findings)):
-                added = [_errors(after.findings)[-1].message]
+                added = [one.message for one in new_findings(_errors(today.findings), _errors(after.findings))]
         if not added:
             taken.extend(batch)
             environment.profile_edits = edits

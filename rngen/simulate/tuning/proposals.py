@@ -19,7 +19,7 @@ from rngen.simulate.tuning.daily_rises import FIRST_TARGET, Fields, daily_window
 from rngen.simulate.tuning.edits import Settings, edited, isolated, objections
 from rngen.simulate.tuning.fragment import manifest_patch, profile_edits, profile_layer
 from rngen.simulate.tuning.recommendation import ProposalKind
-from rngen.simulate.tuning.scaling import Problem
+from rngen.simulate.tuning.scaling import TuningTask
 from rngen.yamlio.edits import Edit
 
 _REPLICAS = ("spec", "replicas")
@@ -44,17 +44,17 @@ class Variant(NamedTuple):
         return [autoscaler.manifest.data, manifest_patch(manifest, [Edit(_REPLICAS), *settings.workload])]
 
 
-def variant_of(problem: Problem) -> Variant | None:
+def variant_of(task: TuningTask) -> Variant | None:
     """Return the other way to scale that is worth a search, if there is one that the rules have nothing against."""
-    target = problem.today
-    scenario = max(problem.scenarios, key=lambda one: one.duration)
-    if "autoscaling" in problem.bounds.keep or scenario.kind == "queue":
+    target = task.today
+    scenario = max(task.scenarios, key=lambda one: one.duration)
+    if "autoscaling" in task.bounds.keep or scenario.kind == "queue":
         return None
     setup = set_up(target, scenario)
     if target.autoscaler:
         variant = _rendered("schedule", target, daily_windows(target, setup))
     else:
-        variant = _autoscaled(target, setup, problem.bounds.min_replicas)
+        variant = _autoscaled(target, setup, task.bounds.min_replicas)
     if not variant:
         return None
     known = {rule for rule, _, _ in objections(isolated(target).index)}

@@ -24,7 +24,7 @@ _SHARE_OF_FIRST_SEARCH = 0.78
 _SHARE_OF_SECOND_SEARCH = 0.95
 
 
-class Problem(NamedTuple):
+class TuningTask(NamedTuple):
     """What to tune one workload for."""
 
     today: Target
@@ -46,20 +46,20 @@ class Answer(NamedTuple):
         return self.trials.space.settings(self.point)
 
 
-def solve(problem: Problem, start: Target, work: Work, *, is_proposal: bool = False) -> Answer:
+def solve(task: TuningTask, start: Target, work: Work, *, is_proposal: bool = False) -> Answer:
     """Return the best settings found for `start`, or raise InputError with what stands in the way."""
-    scenarios = problem.scenarios
+    scenarios = task.scenarios
     has_expectations = any(BOUNDS[key] not in SIZE_FIGURES for one in scenarios for key in one.file.expect)
-    setups = [set_up(start, scenario) for scenario in problem.heavier]
+    setups = [set_up(start, scenario) for scenario in task.heavier]
     may_raise = not all(map(is_bound_by_today, scenarios))
-    space = Space(start, setups, problem.bounds, may_raise_maximum=may_raise)
+    space = Space(start, setups, task.bounds, may_raise_maximum=may_raise)
     today_passes = not (has_expectations or is_proposal or any(space.settings(space.original)))
-    cases = cases_of(problem.today, scenarios, problem.heavier, problem.bounds)
+    cases = cases_of(task.today, scenarios, task.heavier, task.bounds)
 
     hints: list[Point] = []
     if any(one.kind == "queue" and one.duration >= _LONG_FOR_A_QUEUE for one in scenarios):
         # Few of a queue's syncs can be skipped, so the cap allows few whole runs. One day shows which to make.
-        days = [on_a_usual_day(case, problem.today, problem.bounds) for case in cases.searched]
+        days = [on_a_usual_day(case, task.today, task.bounds) for case in cases.searched]
         search = Search(Trials(space, days, work), today_passes=today_passes)
         with work.share(_SHARE_OF_ONE_DAY):
             search.run()
@@ -87,7 +87,7 @@ def solve(problem: Problem, start: Target, work: Work, *, is_proposal: bool = Fa
     checks = [Case(one, 0, one.duration, one.file.expect) for one in scenarios if one.file.expect]
     if not is_proven:
         checks += [*cases.searched, *cases.held_back]
-    findings = list(obstacles(space, search.best, checks, problem.headroom))
+    findings = list(obstacles(space, search.best, checks, task.headroom))
     if not findings and not is_proven and search.best not in search.found and work.was_cut_short:
         message = "the search reached its cap on work before it had proven any settings"
         findings.append(error("cannot-tune", message, "raise `--effort`", scenarios[0].locate()))

@@ -19,7 +19,7 @@ from rngen.simulate.tuning.edits import Settings, combined, edited
 from rngen.simulate.tuning.fragment import profile_edits
 from rngen.simulate.tuning.proposals import Variant, variant_of
 from rngen.simulate.tuning.recommendation import Proposal, Recommendation, Wanted, changes_between
-from rngen.simulate.tuning.scaling import Answer, Problem, solve
+from rngen.simulate.tuning.scaling import Answer, TuningTask, solve
 from rngen.simulate.tuning.sizing import MEMORY_ROOM, first_objection, size_cpu, size_memory
 from rngen.simulate.tuning.work import Work
 from rngen.yamlio.edits import Edit
@@ -59,13 +59,13 @@ def tune(target: Target, scenarios: Sequence[Scenario], preferences: Preferences
 
     headroom = preferences.headroom
     heavier = [scenario.with_more_load(1 + headroom) if headroom else scenario for scenario in scenarios]
-    problem = Problem(target, scenarios, heavier, headroom, bounds)
+    task = TuningTask(target, scenarios, heavier, headroom, bounds)
     work = Work(scenarios, preferences.effort)
-    variant = variant_of(problem)
+    variant = variant_of(task)
     with work.share(_SHARE_BEFORE_A_PROPOSAL if variant else 1):
-        tuned = _tuned(problem, target, work, result.declined)
+        tuned = _tuned(task, target, work, result.declined)
     first_edits: Sequence[Edit] = ()
-    other = variant and _proposed(problem, variant, work, tuned)
+    other = variant and _proposed(task, variant, work, tuned)
     if variant and other:
         can_be_written = bool(variant.edits)
         if can_be_written and variant.kind in preferences.accepted:
@@ -78,7 +78,7 @@ def tune(target: Target, scenarios: Sequence[Scenario], preferences: Preferences
             )
 
     after = _set_changes(result, target, tuned.start, tuned.settings, first_edits)
-    compare(result, problem, after, work)
+    compare(result, task, after, work)
     result.on_bounds = at_bounds(tuned.answer.trials, tuned.answer.point, bounds, result.monthly_after)
     if tuned.answer.failed_held_back:
         result.notes.append("Cheaper settings failed on the part that was held back, so they were not taken.")
@@ -95,19 +95,19 @@ def empty_recommendation(target: Target) -> Recommendation:
     return Recommendation(target.name, target.workload.kind.name, position)
 
 
-def _tuned(problem: Problem, start: Target, work: Work, declined: list[str]) -> _Tuned:
+def _tuned(task: TuningTask, start: Target, work: Work, declined: list[str]) -> _Tuned:
     """Size the memory, then search. Far fewer pods each hold more requests at a time, so they get more memory."""
     reasons: list[str] = []
-    memory = size_memory(start, problem.scenarios, problem.bounds, reasons)
-    answer = solve(problem, edited(start, memory), work, is_proposal=start is not problem.today)
+    memory = size_memory(start, task.scenarios, task.bounds, reasons)
+    answer = solve(task, edited(start, memory), work, is_proposal=start is not task.today)
     scaled = edited(start, answer.settings)
-    setups = [set_up(scaled, scenario) for scenario in problem.scenarios]
+    setups = [set_up(scaled, scenario) for scenario in task.scenarios]
     summaries = [work.for_report(setup) for setup in setups]
     if memory.workload:
-        most_today = max(work.for_report(set_up(problem.today, one))["peakReplicas"] for one in problem.scenarios)
+        most_today = max(work.for_report(set_up(task.today, one))["peakReplicas"] for one in task.scenarios)
         if max(summary["peakReplicas"] for summary in summaries) < _FAR_FEWER_PODS * most_today:
             reasons = []
-            memory = size_memory(scaled, problem.scenarios, problem.bounds, reasons, 2 * MEMORY_ROOM)
+            memory = size_memory(scaled, task.scenarios, task.bounds, reasons, 2 * MEMORY_ROOM)
     declined += reasons
     settings = combined([memory, answer.settings])
     pod_hours = sum(summary["podHours"] for summary in summaries)
@@ -116,10 +116,10 @@ def _tuned(problem: Problem, start: Target, work: Work, declined: list[str]) -> 
     return _Tuned(start, settings, answer, cost)
 
 
-def _proposed(problem: Problem, variant: Variant, work: Work, usual: _Tuned) -> _Tuned | None:
+def _proposed(task: TuningTask, variant: Variant, work: Work, usual: _Tuned) -> _Tuned | None:
     """Return another way to scale with its best settings, if it saves enough beyond the usual ones."""
     with suppress(InputError):
-        other = _tuned(problem, variant.target, work, [])
+        other = _tuned(task, variant.target, work, [])
         if other.cost < (1 - _WORTH_A_PROPOSAL) * usual.cost:
             return other
     return None
