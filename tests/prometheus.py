@@ -195,12 +195,16 @@ class FakeWorkload:
                 add("kube_pod_created", labels, t, self.history.start + pod.created)
                 if pod.ready_at <= t:
                     add("kube_pod_status_ready_time", labels, t, self.history.start + pod.ready_at)
-            if self.oom_kills and pod is self._pods[0]:
-                labels["container"] = self.container
-                kills = sum(pod.created < kill <= t for kill in self.oom_kills)
-                add("kube_pod_container_status_restarts_total", labels, t, kills)
+            kills = sum(pod.created < kill <= t for kill in self.oom_kills) if pod is self._pods[0] else 0
+            # Each sidecar is a native one, and is killed whenever the main container is.
+            for container in (self.container, *self.sidecars):
+                status = (
+                    "kube_pod_container_status" if container == self.container else "kube_pod_init_container_status"
+                )
+                add(f"{status}_restarts_total", {**labels, "container": container}, t, kills)
                 if kills:
-                    add("kube_pod_container_status_last_terminated_reason", {**labels, "reason": "OOMKilled"}, t, 1)
+                    ending = {**labels, "container": container, "reason": "OOMKilled"}
+                    add(f"{status}_last_terminated_reason", ending, t, 1)
 
 
 @contextmanager

@@ -6,6 +6,7 @@ import click
 
 from rngen.cli.options import PATH, load_options, refuse_stdin_twice
 from rngen.cli.simulate import SCENARIO, print_notes, workload_option
+from rngen.diagnostics.validation import BadValueError
 from rngen.kube.durations import parse_duration
 from rngen.load import Options, load_valid
 
@@ -24,13 +25,32 @@ def _seconds(ctx: click.Context, param: click.Parameter, written: str | None) ->
     return seconds
 
 
+def _cpu_time(ctx: click.Context, param: click.Parameter, written: str | None) -> float | None:
+    from rngen.simulate.scenario.values import cpu_time
+
+    try:
+        return None if written is None else cpu_time(written)
+    except BadValueError:
+        raise click.BadParameter("write a CPU time with its unit, such as 5ms") from None
+
+
 @click.command()
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=PATH)
-@click.option("--scenario", "scenario_path", required=True, type=SCENARIO, help="A load in requests per second.")
+@click.option(
+    "--scenario", "scenario_path", required=True, type=SCENARIO, help="A load in requests per second, or in CPU."
+)
 @workload_option
 @click.option("--peak", metavar="DURATION", callback=_seconds, help="Take only this long around the highest load.")
+@click.option("--cpu-per-request", metavar="TIME", callback=_cpu_time, help="Turns a load in CPU into requests.")
 @load_options
-def command(paths: Sequence[str], scenario_path: str, workload: str | None, peak: int | None, options: Options) -> None:
+def command(
+    paths: Sequence[str],
+    scenario_path: str,
+    workload: str | None,
+    peak: int | None,
+    cpu_per_request: float | None,
+    options: Options,
+) -> None:
     """Write a scenario as a k6 script, to compare the simulation with pre-production. It sends nothing itself.
 
     \b
@@ -41,12 +61,11 @@ def command(paths: Sequence[str], scenario_path: str, workload: str | None, peak
     from rngen.cli.simulation_output import simulated_decisions
     from rngen.simulate.engine.setup import set_up
     from rngen.simulate.engine.target import target_of_scenario
-    from rngen.simulate.loadtest import around_the_peak, k6_script, require_requests
+    from rngen.simulate.loadtest import around_the_peak, in_requests, k6_script
     from rngen.simulate.scenario.loading import read_scenario
 
     refuse_stdin_twice(*paths, scenario_path)
-    scenario = read_scenario(scenario_path, options.root)
-    require_requests(scenario)
+    scenario = in_requests(read_scenario(scenario_path, options.root), cpu_per_request)
     target = target_of_scenario(load_valid(paths, options), scenario, workload)
     setup = set_up(target, scenario)
     if peak:

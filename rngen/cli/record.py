@@ -165,13 +165,14 @@ def _chosen(subjects: list["Subject"], names: Sequence[str]) -> list["Subject"]:
 def _row(history: "WorkloadHistory") -> tuple[str, ...]:
     replicas = history.demand.replicas.values()
     working = history.containers.get(history.subject.container)
+    kills = [usage.oom_kills for usage in history.containers.values() if usage.oom_kills is not None]
     return (
         history.subject.reference,
         format_duration(history.seconds_with_data),
         " to ".join(dict.fromkeys(f"{count:.0f}" for count in (min(replicas), max(replicas)))),
         format_cpu(round(1000 * max(history.demand.cores.values()))),
         format_memory(working.peak_memory) if working and working.peak_memory else "-",
-        str(sum(usage.oom_kills for usage in history.containers.values())),
+        str(sum(kills)) if kills else "-",
     )
 
 
@@ -180,6 +181,8 @@ def _notes(history: "WorkloadHistory") -> Iterator[str]:
     asked = history.period.length * history.period.step
     if history.subject.kind.series and history.seconds_with_data < _NEARLY_ALL * asked:
         yield f"{name} has data for only {format_duration(history.seconds_with_data)} of {format_duration(asked)}."
+    if all(usage.oom_kills is None for usage in history.containers.values()):
+        yield f"Prometheus has no `kube_pod_container_status_restarts_total` for {name}, so its OOM kills are unknown."
     for metric in history.metrics.missing:
         yield f"Prometheus has no values of `{metric}` for {name}, so its scenario leaves that metric out."
     for metric in history.metrics.inferred:

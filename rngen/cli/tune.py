@@ -85,8 +85,8 @@ def command(
         editor = stack.enter_context(Editor(paths, options)) if write else None
         sets = load_valid(paths, options)
         jobs, unmatched = jobs_of(sets, [*scenario_paths, *further], workload, options.root)
-        preferences = Preferences(headroom / 100, effort, accepted, will_write=write)
-        tuning = TuneResult(tune_all(sets, jobs, preferences, options.root, _say), unmatched)
+        preferences = Preferences(headroom / 100, effort, accepted)
+        tuning = TuneResult(tune_all(sets, jobs, preferences, options.root, editor, _say), unmatched)
         if editor:
             _write(editor, tuning, confirmed=confirm)
     _print_report(tuning, output, headroom)
@@ -100,9 +100,11 @@ def command(
 
 
 def _write(editor: "Editor", tuning: "TuneResult", *, confirmed: bool) -> None:
-    from rngen.simulate.tuning.fleet import add_edits
+    from rngen.simulate.tuning.environment import add_edits
 
-    add_edits(editor, tuning.environments)
+    editor.discard()
+    for environment in tuning.environments:
+        add_edits(editor, environment.loaded, environment.profile_edits, environment.object_edits)
     written = editor.write(confirmed=confirmed)
     if written.sources:
         _say(f"Wrote {listed(source.name for source in written.sources.values())}.")

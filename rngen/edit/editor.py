@@ -114,14 +114,19 @@ class Editor:
             file.edits.clear()
         self._preview = None
 
+    def edited_sources(self) -> dict[str, Source]:
+        """Return the new text of each file that changes, by real path. Raise InputError if an edit cannot be made."""
+        sources = {}
+        for real_path, file in self._files.items():
+            text = splice(file.source, file.edits, self.may_follow) if file.edits else file.source.text
+            if text != file.source.text:
+                sources[real_path] = Source(file.source.name, text)
+        return sources
+
     def preview(self) -> Preview:
         """Make the edits in memory and render the result. Raise InputError if they cannot be made."""
         if self._preview is None:
-            sources = {}
-            for real_path, file in self._files.items():
-                text = splice(file.source, file.edits, self.may_follow) if file.edits else file.source.text
-                if text != file.source.text:
-                    sources[real_path] = Source(file.source.name, text)
+            sources = self.edited_sources()
             targets = [Path(file.source.name) for file in self._files.values() if file.edits]
             self._preview = Preview(sources, find_effects(targets, sources, self._paths, self._options))
         return self._preview

@@ -12,6 +12,8 @@ from rngen.render.resources.series import matcher
 _WORKING_SET = "container_memory_working_set_bytes"
 _GAUGE_SECONDS = 150
 """How old the last sample of a gauge may be, at least. Its exporter may be scraped less often than the kubelet."""
+_CONTAINER_STATUSES = ("kube_pod_container_status", "kube_pod_init_container_status")
+"""The second has the native sidecars too."""
 _READY_BEFORE_SECONDS = 600
 
 
@@ -95,19 +97,15 @@ class Queries:
 
     def oom_kills(self) -> Table:
         """Read the restarts of each container that was last killed for its memory, by container and pod."""
-        reason = matcher("reason", "OOMKilled")
-        last, current = (
-            self._in_summary("max_over_time", self._select.pods(f"kube_pod_container_status_{name}_reason", reason))
-            for name in ("last_terminated", "terminated")
-        )
-        killed = f"({last} == 1 or {current} == 1)"
-        restarts = self._select.pods("kube_pod_container_status_restarts_total")
-        before = f"last_over_time({restarts}[{self._gauge_seconds}s] offset {self._summary_seconds}s)"
-        first = self._in_summary("min_over_time", restarts)
-        grown = f"{self._in_summary('max_over_time', restarts)} - ({before} or {first})"
         events = self._in_summary("increase", self._select.containers("container_oom_events_total"))
-        kills = f"({grown}) and on (pod, container) {killed} or 0 * {killed} or {events} > 0"
-        return self._summary("max", kills, "pod")
+        return self._summary(
+            "max", " or ".join([*map(self._oom_restarts, _CONTAINER_STATUSES), f"{events} > 0"]), "pod"
+        )
+
+    def watched_containers(self) -> Table:
+        """Read which containers have a status. cAdvisor alone misses the OOM kill that ends a container."""
+        restarts = (self._select.pods(f"{status}_restarts_total") for status in _CONTAINER_STATUSES)
+        return self._summary("max", " or ".join(self._in_summary("max_over_time", series) for series in restarts))
 
     def start_seconds(self) -> Table:
         """Read the time from creation to Ready of the pods that were created in the period, by pod and UID."""
@@ -116,6 +114,19 @@ class Queries:
         seconds = f"min by (pod, uid) ({ready}) - max by (pod, uid) ({created} >= {self.period.start}) >= 0"
         query = self._select.each(seconds, self._summary_seconds, "pod, uid")
         return self._reader.read(query, self.period.summaries, WORKLOAD, "pod", "uid")
+
+    def _oom_restarts(self, status: str) -> str:
+        reason = matcher("reason", "OOMKilled")
+        last, current = (
+            self._in_summary("max_over_time", self._select.pods(f"{status}_{name}_reason", reason))
+            for name in ("last_terminated", "terminated")
+        )
+        killed = f"({last} == 1 or {current} == 1)"
+        restarts = self._select.pods(f"{status}_restarts_total")
+        before = f"last_over_time({restarts}[{self._gauge_seconds}s] offset {self._summary_seconds}s)"
+        first = self._in_summary("min_over_time", restarts)
+        grown = f"{self._in_summary('max_over_time', restarts)} - ({before} or {first})"
+        return f"({grown}) and on (pod, container) {killed} or 0 * {killed}"
 
     def _cpu_rates(self, *matchers: str) -> str:
         rates = f"rate({self._select.containers(CPU_SECONDS, *matchers)}[{self.window}s])"

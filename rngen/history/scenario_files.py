@@ -12,7 +12,7 @@ from rngen.history.metrics import MEMORY
 from rngen.history.ranges import Values
 from rngen.history.recorder import WorkloadHistory
 from rngen.kube.durations import format_duration
-from rngen.simulate.scenario.recorded import ContainerUsage
+from rngen.simulate.scenario.recorded import UNKNOWN, ContainerUsage
 from rngen.simulate.scenario.samples import format_samples
 from rngen.yamlio.reader import read_authored
 from rngen.yamlio.writer import dump
@@ -92,7 +92,7 @@ def _usage(usage: ContainerUsage) -> Json:
         fields["peakMemory"] = f"{ceil(usage.peak_memory / _MEBIBYTE)}Mi"
     if usage.throttled_share is not None:
         fields["throttledShare"] = round(usage.throttled_share, 4)
-    return fields | {"oomKills": usage.oom_kills}
+    return fields | {"oomKills": UNKNOWN if usage.oom_kills is None else usage.oom_kills}
 
 
 def _series(history: WorkloadHistory, values: Values, unit: float, gaps: str) -> Json:

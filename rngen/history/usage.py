@@ -21,7 +21,7 @@ class UsageReader:
         self._peak_memory = queries.peak_memory()
         self._periods = queries.growth("container_cpu_cfs_periods_total")
         self._throttled_periods = queries.growth("container_cpu_cfs_throttled_periods_total")
-        self._oom_kills: Counter[tuple[str, ...]] = Counter()
+        self._oom_kills = Counter(dict.fromkeys(queries.watched_containers(), 0))
         for (prefix, container, _), restarts in queries.oom_kills().items():
             # A kill is known even where its restart was not seen.
             self._oom_kills[prefix, container] += max(round(sum(restarts.values())), 1)
@@ -30,7 +30,8 @@ class UsageReader:
             self._start_seconds[prefix].append(min(seconds.values()))  # a later one is a pod that recovered
 
     def containers_of(self, subject: Subject, pod_steps: float) -> dict[str, ContainerUsage]:
-        keys = {*self._cpu_seconds, *self._peak_memory, *self._oom_kills}
+        killed = (key for key, kills in self._oom_kills.items() if kills)
+        keys = {*self._cpu_seconds, *self._peak_memory, *killed}
         return {key[1]: self._usage(key, pod_steps) for key in sorted(keys) if key[0] == subject.pod_prefix}
 
     def starts_of(self, subject: Subject) -> PodStarts | None:
@@ -52,7 +53,7 @@ class UsageReader:
             mean_cpu=mean_cpu,
             peak_cpu=_peak(self._peak_cpu.get(key), 1000),
             peak_memory=_peak(self._peak_memory.get(key), 1),
-            oom_kills=self._oom_kills[key],
+            oom_kills=self._oom_kills.get(key),
             throttled_share=throttled_share,
         )
 

@@ -38,6 +38,12 @@ class Timing(NamedTuple):
         return self.delay + self.failure_seconds - self.period
 
 
+def start_budget(container: Container) -> int | None:
+    """Return the seconds that the probes are sure to allow for a start, or None if none would restart it."""
+    probe = container.data.get("startupProbe") or container.data.get("livenessProbe")
+    return Timing.of(probe).guaranteed_start if probe else None
+
+
 def probe_name(field: str, container: Container) -> str:
     """Name a probe for a message."""
     return f"the {field.removesuffix('Probe')} probe of {container}"

@@ -2,9 +2,9 @@
 
 import time
 
-from rngen.checks.rehearsal.observations import Answer, FailedProbe, Listener, Start, start_budget
+from rngen.checks.rehearsal.observations import Answer, FailedProbe, Listener, Start
 from rngen.data import Json
-from rngen.kube.probes import PROBES, Timing, handler_of
+from rngen.kube.probes import PROBES, Timing, handler_of, start_budget
 from rngen.rehearse.container import EngineContainer
 from rngen.rehearse.kernel import KernelView
 from rngen.rehearse.plan import RunPlan

@@ -54,14 +54,23 @@ export default function () {{
 """
 
 
-def require_requests(scenario: Scenario) -> None:
-    """Raise InputError unless the scenario has a duration and a load in requests per second."""
+def in_requests(scenario: Scenario, cpu_per_request: float | None) -> Scenario:
+    """Return a scenario with its load in requests per second. Raise InputError if it has no such load, or no time."""
+    if scenario.kind == "cpu" and cpu_per_request:
+        curve = scenario.curve.scaled(1 / cpu_per_request)
+        scenario = scenario._replace(kind="requests", curve=curve, cpu_cost=cpu_per_request)
+    elif cpu_per_request:
+        message = f"`--cpu-per-request` is for a load in CPU, and this load is `{scenario.kind}`"
+        raise InputError(error("bad-value", message, "leave it out", scenario.locate("load", scenario.kind)))
     if scenario.kind != "requests":
         message = f"a load test needs requests per second, and this load is `{scenario.kind}`"
         fix = "write it as `requests: {cpuPerRequest: 5ms, steps: {0s: 100, 5m: 400}}`, with your own figures"
+        if scenario.kind == "cpu":
+            fix = "say what a request costs, as in `--cpu-per-request 5ms`; `rngen rehearse --path` measures it"
         raise InputError(error("bad-value", message, fix, scenario.locate("load", scenario.kind)))
     if not scenario.duration:
         raise InputError(error("bad-value", "a load test needs time", "raise `duration`", scenario.locate("duration")))
+    return scenario
 
 
 def k6_script(setup: Setup, decisions: Sequence[str]) -> str:

@@ -99,6 +99,7 @@ def test_a_workload_is_its_own_pods_and_nothing_else(record, manifests):
     assert (web.duration, web.step, web.start.isoformat()) == (6 * HOUR, 60, "2026-12-06T18:00:00+00:00")
     assert web.file.sidecar_cpu == {"proxy": 20}
     assert list(web.file.recorded.containers) == ["istio-proxy", "proxy", "web"]
+    assert web.file.recorded.containers["proxy"].oom_kills == 2
     usage = web.file.recorded.containers["web"]
     assert (usage.peak_memory, usage.oom_kills, usage.throttled_share) == (400 * MEBIBYTE, 2, 0.25)
     assert (usage.mean_cpu, usage.peak_cpu) == pytest.approx((500, 500), rel=0.02)
@@ -176,6 +177,7 @@ def test_cadvisor_alone_is_enough(record, manifests):
     record(manifests("bare", ("DaemonSet", "bare-db")), "-w", "bare")
     assert (cores("bare"), hourly(scenario("bare").replicas)) == ({1}, [2] * 6)
     assert [path.name for path in Path("history").iterdir()] == ["bare.yaml"]
+    assert scenario("bare").file.recorded.containers["bare"].oom_kills is None
 
 
 def test_a_gap_is_neither_zero_nor_silent(record, manifests):

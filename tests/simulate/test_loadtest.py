@@ -79,3 +79,11 @@ def test_it_can_take_only_the_peak(app, rngen, write):
     assert "from 9h50m on. Scale to the 4 replicas" in script
     assert re.search(r"10m15s +4 → 8", script)
     assert rngen("loadtest", "app.yaml", "--scenario", "day.yaml", "--peak", "soon").exit_code == 2
+
+
+def test_a_load_in_cpu_becomes_requests_at_a_given_cost(app, rngen, write):
+    cpu = write("cpu.yaml", "duration: 3s\nload: {cpu: {steps: {0s: 10m, 1s: 0, 2s: 30m}}}")
+    assert "--cpu-per-request 5ms" in rngen("loadtest", app(), "--scenario", cpu).stderr
+    converted = rngen("loadtest", app(), "--scenario", cpu, "--cpu-per-request", "1ms").stdout
+    expected = rngen("loadtest", app(), "--scenario", write("load.yaml", LOAD)).stdout
+    assert re.findall(r"target: \d+", converted) == re.findall(r"target: \d+", expected) != []

@@ -134,7 +134,12 @@ def test_it_stays_inside_the_budgets(rngen, write):
         ("", f"{RISE}schedulablePods: 8\n{NO_OVERLOAD}", "with 10% more load"),
         ("", RISE + "expect: {maxOverloadSeconds: 0, maxPodHours: 1}", "take that many pods"),
         ("", "duration: 5m\ninitialReplicas: 2\nload: {cpu: {steps: {0s: 5}}}\n" + NO_OVERLOAD, "starts with 2 pods"),
-        ("overrides: {autoscaling: {maxReplicas: 4}}", RISE + NO_OVERLOAD, "this wins over the setting"),
+        ("overrides: {autoscaling: {maxReplicas: 4}}", RISE + NO_OVERLOAD, "sets `autoscaling.maxReplicas`"),
+        (
+            "defaults: {patches: {HorizontalPodAutoscaler: {spec: {maxReplicas: 4}}}}",
+            RISE + NO_OVERLOAD,
+            "another setting decides `spec.maxReplicas`",
+        ),
     ],
 )
 def test_it_says_what_stands_in_the_way(rngen, write, more, scenario, message):

@@ -173,12 +173,26 @@ def test_means_of_five_minutes_give_settings_that_bear_the_load_by_the_minute(
         ({"peakMemory": "1000Mi"}, "1408Mi"),
         ({"peakMemory": "300Mi", "oomKills": 1}, None),
         ({"peakMemory": "850Mi", "oomKills": 1}, "1152Mi"),
+        ({"peakMemory": "300Mi", "oomKills": "unknown"}, None),
+        ({"peakMemory": "1000Mi", "oomKills": "unknown"}, "1408Mi"),
     ],
 )
 def test_memory_follows_the_peak_and_never_falls_after_an_oom_kill(record, tune, usage, memory):
     record(wave(), **usage)
     new = tune(WEB)["web"]["new"]
     assert (new.get("memory request"), new.get("memory limit")) == (memory, memory)
+
+
+@pytest.mark.parametrize(
+    ("fields", "memory"),
+    [
+        ("env: {JAVA_OPTS: '-XX:MaxRAMPercentage=50'}", "640Mi"),
+        ("volumes: {shm: {emptyDir: {medium: Memory, sizeLimit: 400Mi}}}\n    volumeMounts: {shm: /dev/shm}", "704Mi"),
+    ],
+)
+def test_a_lower_limit_leaves_room_for_what_depends_on_it(record, tune, fields, memory):
+    record(wave())
+    assert tune(f"{WEB}    {fields}\n")["web"]["new"]["memory limit"] == memory
 
 
 def test_far_fewer_pods_get_more_memory(record, tune):
@@ -191,6 +205,10 @@ def test_far_fewer_pods_get_more_memory(record, tune):
     [
         (WEB + "    env: {JAVA_OPTS: -Xmx768m}\n", {}, "memory request", "lets the heap"),
         (WEB, {"throttledShare": 0.4}, "CPU request", "throttled in 40%"),
+        (WEB, {"throttledShare": 0.4}, "`cpu` target", "The autoscaler stays: the container was throttled"),
+        (WEB + "overrides: {autoscaling: {minReplicas: 6}}\n", {}, "minimum", "`autoscaling.minReplicas` stays"),
+        (WEB + "overrides: {resources: {requests: {cpu: 1}}}\n", {}, "CPU request", "`overrides` sets it"),
+        (WEB + "overrides: {resources: {requests: {memory: 1Gi}}}\n", {}, "memory request", "`overrides` sets it"),
         (WEB.replace("# a guess", "\n      limits: {cpu: request}"), {}, "CPU request", "equals the limit"),
         (WEB + "    tuning: {keep: [autoscaling]}\n", {}, "minimum", "`tuning.keep`"),
     ],
@@ -200,6 +218,101 @@ def test_it_says_what_it_declined_to_touch(record, tune, profile, usage, setting
     web = tune(profile)["web"]
     assert setting not in web["new"]
     assert reason in " ".join(web["declined"])
+    assert web["new"]
+
+
+@pytest.mark.parametrize(
+    ("profile", "more", "usage", "request_", "reason"),
+    [
+        (FIXED, {}, {"peakCpu": "380m"}, "400m", "the busiest pod"),
+        (WEB + "    startupSeconds: 120\n", {"startupCpu": "1000m"}, {}, "400m", "would outlast its probe"),
+        (WEB.replace("20}", "300}"), {}, {}, "300m", "over 1,000 pods"),
+        (WEB + "overrides: {autoscaling: {maxReplicas: 20}}\n", {}, {}, None, "`overrides` sets the maximum"),
+    ],
+)
+def test_the_request_stays_above_what_the_even_load_needs(record, tune, profile, more, usage, request_, reason):
+    record(QUIET, more=more, **usage)
+    web = tune(profile)["web"]
+    assert web["new"].get("CPU request") == request_
+    assert reason in web["onBounds"][0]
+
+
+def test_a_stateful_set_keeps_its_pods_unless_tuning_allows_others(record, tune):
+    record(QUIET, kind="StatefulSet")
+    profile = WEB + "    kind: StatefulSet\n"
+    counts = {"minimum", "maximum", "CPU request"}
+    assert counts.isdisjoint(tune(profile)["web"]["new"])
+    assert counts <= tune(profile + "    tuning: {minReplicas: 2, minCpuRequest: 100m}\n")["web"]["new"].keys()
+
+
+def test_a_smaller_request_keeps_the_cores_of_a_fallback_and_of_a_window_that_was_not_seen(rngen, record, tune):
+    keda = """
+      triggers: {rps: {type: prometheus, metadata: {serverAddress: "http://prometheus", query: x, threshold: 100}}}
+      fallback: {failureThreshold: 3, replicas: 8}
+      schedule: {market: {days: Sat, from: "08:00", to: "14:00", timezone: UTC, replicas: 16}}
+      minReplicas: 6
+      maxReplicas: 20"""
+    record(QUIET, more={"start": "2027-01-04T00:00", "metrics": {"rps": {"steps": {"0s": 1}}}})
+    new = tune(WEB.replace(" {minReplicas: 6, maxReplicas: 20}", keda), "--write")["web"]["new"]
+    request = milli(new["CPU request"])
+    counts = [int(new[setting]) for setting in ("replicas of `market`", "fallback replicas")]
+    assert counts == [math.ceil(cores * 1000 / request) for cores in (16, 8)]
+    written = yaml.safe_load(Path("pro.yaml").read_text())["workloads"]["web"]["autoscaling"]
+    assert [written["schedule"]["market"]["replicas"], written["fallback"]["replicas"]] == counts
+
+
+def test_fewer_pods_do_not_drive_a_sidecar_into_its_limit(rngen, record, tune):
+    path = record([1200] * DAY, replicas=12, peakCpu="100m")
+    scenario = json.loads(path.read_text())
+    scenario["recorded"]["containers"]["proxy"] = {"peakCpu": "80m"}
+    path.write_text(json.dumps(scenario))
+    proxy = "    sidecars: {proxy: {image: 'proxy:1', resources: {requests: {cpu: 100m}, limits: {cpu: 200m}}}}\n"
+    [run] = tune(WEB.replace("minReplicas: 6", "minReplicas: 12") + proxy)["web"]["scenarios"]
+    assert 12 * 80 / 200 < run["after"]["podHours"] / 24 < 12
+
+
+def test_a_sidecar_that_jobs_run_too_keeps_its_memory(record, tune):
+    path = record(wave())
+    scenario = json.loads(path.read_text())
+    scenario["recorded"]["containers"]["proxy"] = {"peakMemory": "20Mi"}
+    path.write_text(json.dumps(scenario))
+    proxy = (
+        "    sidecars: {proxy: {native: true, image: 'proxy:1', resources: {requests: {cpu: 50m, memory: 512Mi}}}}\n"
+    )
+    assert "memory request of `proxy`" in tune(WEB + proxy)["web"]["new"]
+    web = tune(WEB + proxy + "    jobs: {migrate: {command: [migrate]}}\n")["web"]
+    assert "memory request" in web["new"]
+    assert "The memory of `proxy` stays: the workload's jobs run it too" in " ".join(web["declined"])
+
+
+@pytest.mark.parametrize(
+    ("replicas", "is_enough"),
+    [
+        ("0*2850 2*30", False),
+        ("0*2700 2*180", False),
+        ("0*900 2*60 0*900 2*60 0*900 2*60", True),
+        ("0*1440 2*1440", True),
+    ],
+)
+def test_time_without_pods_is_no_data(record, tune, replicas, is_enough):
+    path = record(QUIET * 2)
+    path.write_text(path.read_text().replace("6*2880", replicas))
+    web = tune(WEB)["web"]
+    assert (bool(web["new"]), "it had pods for only" not in " ".join(web["declined"])) == (is_enough, is_enough)
+
+
+def test_a_workload_that_cannot_be_written_does_not_stop_the_rest_and_all_are_in_the_report(rngen, record, write):
+    record(wave())
+    record(wave(), name="api")
+    others = "  twin: {archetype: stateless-web, image: 'a:1', resources: *size}\n"
+    others += "  api: {archetype: node-api, image: 'b:1'}\n"
+    profile = write("pro.yaml", WEB.replace("resources:", "resources: &size") + others)
+    result = rngen("tune", profile, "--scenario", "history", "--write", "--format", "markdown")
+    assert result.exit_code == 1
+    assert "New settings for 1 of 2 workloads" in result.stdout
+    assert "no scenario was given or chosen: `twin`" in result.stdout
+    workloads = yaml.safe_load(profile.read_text())["workloads"]
+    assert (workloads["web"]["resources"]["requests"]["memory"], "resources" in workloads["api"]) == ("1Gi", True)
 
 
 def test_a_smaller_request_is_not_taken_where_its_pods_would_use_up_the_connections(record, tune):

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from rngen.data import Json
 from rngen.diagnostics.finding import Skipped
-from rngen.kube.probes import Timing
 from rngen.kube.workloads import Container, Workload
 
 _SHOWN_LOG_LINES = 12
@@ -172,9 +171,3 @@ def is_refused_as_root(workload: Workload, container: Container, image: Image) -
     security = security_context(workload, container)
     user = str(security.get("runAsUser", image.user.partition(":")[0]))
     return bool(security.get("runAsNonRoot")) and not (user.isdecimal() and int(user) > 0)
-
-
-def start_budget(container: Container) -> int | None:
-    """Return the seconds that the probes are sure to allow for a start, or None if none would restart it."""
-    probe = container.data.get("startupProbe") or container.data.get("livenessProbe")
-    return Timing.of(probe).guaranteed_start if probe else None

@@ -4,11 +4,11 @@ import math
 from collections.abc import Sequence
 
 from rngen.checks.registry import Category, Outcomes, rule
-from rngen.checks.rehearsal.observations import FailedProbe, Rehearsal, start_budget
+from rngen.checks.rehearsal.observations import FailedProbe, Rehearsal
 from rngen.data import DataPath
 from rngen.diagnostics.finding import Severity
 from rngen.kube.index import Index
-from rngen.kube.probes import PROBES, Timing, handler_of, probe_action, probe_name
+from rngen.kube.probes import PROBES, Timing, handler_of, probe_action, probe_name, start_budget
 from rngen.kube.violation import Violation
 from rngen.kube.workloads import Container
 from rngen.yamlio.edits import Edit

@@ -1,5 +1,8 @@
 """What one pod can do, from its workload and the scenario: its start, its CPU and its readiness probe."""
 
+from collections.abc import Iterator
+from math import ceil
+
 from rngen.data import dig
 from rngen.kube.probes import Timing
 from rngen.kube.quantities import format_cpu, milli
@@ -64,7 +67,27 @@ def load_per_pod(target: Target, scenario: Scenario, notes: list[str]) -> float:
         if not request:
             amount = f"{format_cpu(cpu)} of CPU, as it has no request"
         notes.append(f"A pod counts as overloaded above {amount}. `cpuPerPod` changes that.")
+    for sidecar, most in _sidecar_ceilings(target, scenario):
+        if most < cpu and not scenario.file.cpu_per_pod:
+            cpu = most
+            notes.append(
+                f"A pod counts as overloaded above {format_cpu(cpu)}: if `{sidecar}` works in step with the load, it "
+                "meets its CPU limit there. `cpuPerPod` changes that."
+            )
     return _ALLOWANCE * cpu / scenario.cpu_cost
+
+
+def _sidecar_ceilings(target: Target, scenario: Scenario) -> Iterator[tuple[str, int]]:
+    """Yield each sidecar with a CPU limit, and the load on a pod that its recorded peak says it can bear."""
+    recorded = scenario.file.recorded
+    if not recorded:
+        return
+    peaks = {name: usage.peak_cpu for name, usage in recorded.containers.items()}
+    load_peak = peaks.pop(recorded.container, None)
+    for container in target.workload.running:
+        own_peak, limit = peaks.get(container.name), container.limit("cpu")
+        if load_peak and own_peak and limit:
+            yield container.name, ceil(load_peak * max(limit / own_peak, 1))
 
 
 def probe_model(target: Target, scenario: Scenario) -> ProbeModel | None:

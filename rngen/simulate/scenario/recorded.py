@@ -10,6 +10,11 @@ from rngen.simulate.scenario.fields import Amount, Duration, Period, SampleText,
 
 Count = Annotated[int, PlainValidator(values.count)]
 Bytes = Annotated[int, PlainValidator(values.byte_count)]
+UNKNOWN = "unknown"
+
+
+def _count_or_unknown(value: object) -> int | None:
+    return None if value == UNKNOWN else values.count(value)
 
 
 class ContainerUsage(ScenarioModel):
@@ -21,7 +26,7 @@ class ContainerUsage(ScenarioModel):
     """The highest sample of any pod, in millicores."""
     peak_memory: Bytes | None = None
     """The largest working set of any pod, also while it started."""
-    oom_kills: Count = 0
+    oom_kills: Annotated[int | None, PlainValidator(_count_or_unknown)] = 0
     throttled_share: Annotated[float, PlainValidator(number)] | None = None
     """The share of CFS periods in which it met its CPU limit, from 0 to 1."""
 

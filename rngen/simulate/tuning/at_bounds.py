@@ -26,12 +26,13 @@ class _Move(NamedTuple):
     field: str
     """The line for `tuning` that allows it."""
     settings: Settings
+    reason: str = ""
 
 
 def at_bounds(trials: Trials, point: Point, bounds: Bounds, monthly: float | None) -> list[str]:
     """Return a sentence for each bound that a point sits on. `monthly` is its cost, where a month's is known."""
     moves = list(_moves(trials.space, point, bounds))
-    sentences = [f"{move.setting} is at its bound." for move in moves]
+    sentences = [": ".join(filter(None, [f"{move.setting} is at its bound", move.reason])) + "." for move in moves]
     with trials.work.share(1):
         for position, move in enumerate(moves):
             sentences[position] += f" `tuning: {{{move.field}}}` would save {_saving(trials, point, move, monthly)}."
@@ -62,12 +63,15 @@ def _moves(space: Space, point: Point, bounds: Bounds) -> Iterator[_Move]:
     if container and space.value(point, "request", -1) == bounds.min_cpu_request > 1:
         half = bounds.min_cpu_request // 2
         setting = f"The CPU request of {format_cpu(bounds.min_cpu_request)}"
-        yield _Move(setting, f"minCpuRequest: {format_cpu(half)}", with_cpu_request(container, half))
+        yield _Move(
+            setting, f"minCpuRequest: {format_cpu(half)}", with_cpu_request(container, half), bounds.why_min_cpu_request
+        )
     if not autoscaler or space.knob("minimum") is None:
         return
     if space.value(point, "minimum") == bounds.min_replicas > 1:
         fewer = bounds.min_replicas - 1
-        yield _Move(f"The minimum of {bounds.min_replicas}", f"minReplicas: {fewer}", _set(autoscaler.min_path, fewer))
+        settings = _set(autoscaler.min_path, fewer)
+        yield _Move(f"The minimum of {bounds.min_replicas}", f"minReplicas: {fewer}", settings, bounds.why_min_replicas)
     for metric in utilization_metrics(space.target_at(point)):
         if metric.target == bounds.max_cpu_target < _BOLDER_TARGET:
             settings = _set(metric.target_path, str(_BOLDER_TARGET) if metric.trigger else _BOLDER_TARGET)

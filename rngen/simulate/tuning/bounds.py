@@ -31,11 +31,14 @@ class Bounds(NamedTuple):
     max_cpu_request: int | None
     min_memory_request: int | None
     keep: Collection[str]
+    why_min_replicas: str = ""
+    why_min_cpu_request: str = ""
+    """These say why a bound is above its usual default."""
 
 
 def bounds_of(target: Target) -> Bounds:
     """Return a workload's bounds. Where today's value is bolder than a default, it takes the default's place."""
-    tuning = _tuning(target)
+    tuning = tuning_of(target)
     today_targets = [metric.target for metric in utilization_metrics(target) if metric.target]
     window = MIN_DOWN_WINDOW
     if target.autoscaler:
@@ -78,7 +81,7 @@ def is_cpu(metric: Metric) -> bool:
     return metric.is_resource and metric.name == "cpu"
 
 
-def _tuning(target: Target) -> Json:
+def tuning_of(target: Target) -> Json:
     origin = target.workload.manifest.origin
     if isinstance(origin, WorkloadOrigin):
         return dict(origin.profile.workload(origin.name).values.get("tuning", {}))

@@ -1,17 +1,23 @@
 """The settings that `tune` leaves as they are, because the scenarios cannot show that others are safe."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 
+from rngen.diagnostics.wording import counted
+from rngen.kube.durations import format_duration
 from rngen.render.origin import WorkloadOrigin
 from rngen.simulate.engine.metric_sources import measures_queue, working_container
 from rngen.simulate.engine.setup import set_up
 from rngen.simulate.engine.summary import BOUNDS
 from rngen.simulate.engine.target import Target
+from rngen.simulate.report.formatting import DAY
 from rngen.simulate.scenario.loading import Scenario
 from rngen.simulate.tuning.bounds import Bounds, is_cpu
 from rngen.simulate.tuning.cpu_request import usages
+from rngen.simulate.tuning.overrides import is_overridden
 
 _SHORTEST_RECORDING = 3600
+_FEWEST_RUNS = 3
 _THROTTLED_SHARE = 0.1
 _POD_HOUR_FIGURES = ("podHours", "fixedPodHours")
 
@@ -19,8 +25,9 @@ _POD_HOUR_FIGURES = ("podHours", "fixedPodHours")
 def narrowed(bounds: Bounds, target: Target, scenarios: Sequence[Scenario], declined: list[str]) -> Bounds:
     """Return the bounds with more to keep, and add the reason for each to `declined`."""
     is_only_recorded = all(scenario.file.recorded and not scenario.file.expect for scenario in scenarios)
-    if is_only_recorded and sum(scenario.duration for scenario in scenarios) < _SHORTEST_RECORDING:
-        declined.append("Everything stays: less than an hour was recorded.")
+    shortage = is_only_recorded and _shortage(scenarios)
+    if shortage:
+        declined.append(f"Everything stays: {shortage}.")
         return bounds._replace(keep=("cpu", "memory", "autoscaling"))
     checks = {
         "autoscaling": ("The autoscaler", _reason_to_keep_autoscaling),
@@ -33,6 +40,35 @@ def narrowed(bounds: Bounds, target: Target, scenarios: Sequence[Scenario], decl
             declined.append(f"{subject} stays: {reason}.")
             bounds = bounds._replace(keep={*bounds.keep, part})
     return bounds
+
+
+def _shortage(scenarios: Sequence[Scenario]) -> str | None:
+    """Return why recordings say too little. Time without pods shows nothing of what a pod needs."""
+    recorded = sum(scenario.duration for scenario in scenarios)
+    if recorded < _SHORTEST_RECORDING:
+        return "less than an hour was recorded"
+    runs = [seconds for scenario in scenarios for seconds in _runs(scenario)]
+    is_usual = len(runs) >= _FEWEST_RUNS or sum(runs) >= min(DAY, recorded / 2)
+    if sum(runs) < _SHORTEST_RECORDING or not is_usual:
+        return f"it had pods for only {format_duration(sum(runs))}, in {counted(len(runs), 'run')}"
+    return None
+
+
+def _runs(scenario: Scenario) -> Iterator[int]:
+    """Yield the length of each stretch of time in which the workload had pods."""
+    assert scenario.replicas
+    pieces = scenario.replicas.segments(scenario.duration)
+    for has_pods, run in groupby(pieces, lambda piece: piece[2] > 0):
+        if has_pods:
+            yield sum(min(end, scenario.duration) - start for start, end, *_ in run)
+
+
+def _throttling(target: Target, scenarios: Sequence[Scenario]) -> str | None:
+    container = working_container(target.workload, target.autoscaler)
+    shares = [usage.throttled_share or 0 for usage in usages(scenarios, container)] if container else []
+    if max(shares, default=0) > _THROTTLED_SHARE:
+        return f"the container was throttled in {max(shares):.0%} of the periods, so it needs more than was recorded"
+    return None
 
 
 def _reason_to_keep_memory(target: Target, scenarios: Sequence[Scenario], bounds: Bounds) -> str | None:
@@ -54,7 +90,7 @@ def _reason_to_keep_autoscaling(target: Target, scenarios: Sequence[Scenario], b
             return "it is paused"
         if any(source.curve and measures_queue(source.metric) for source in sources):
             return "a recorded queue does not show how long it would be with other settings"
-    return None
+    return _throttling(target, scenarios)
 
 
 def _reason_to_keep_cpu(target: Target, scenarios: Sequence[Scenario], bounds: Bounds) -> str | None:
@@ -63,9 +99,10 @@ def _reason_to_keep_cpu(target: Target, scenarios: Sequence[Scenario], bounds: B
         return "the container has none, so there is no cost to compare with"
     if container.limit("cpu") == container.request("cpu"):
         return "it equals the limit, and samples do not show the bursts that a lower limit would throttle"
-    throttled = max((usage.throttled_share or 0 for usage in usages(scenarios, container)), default=0)
-    if throttled > _THROTTLED_SHARE:
-        return f"the container was throttled in {throttled:.0%} of the periods, so it needs more than was recorded"
+    if is_overridden(target, ("resources", "requests", "cpu")):
+        return "`overrides` sets it"
+    if throttling := _throttling(target, scenarios):
+        return throttling
     metrics = target.autoscaler.metrics if target.autoscaler else []
     if any(
         is_cpu(metric) and (metric.target_type != "Utilization" or "autoscaling" in bounds.keep) for metric in metrics

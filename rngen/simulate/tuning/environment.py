@@ -1,15 +1,17 @@
 """The recommendations for one profile or set of manifests, put together and checked as a whole."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from rngen.checks.engine import check
-from rngen.data import DataPath, Json, dig
+from rngen.data import DataPath, Json, dig, dotted
 from rngen.diagnostics.finding import Finding, InputError, Severity, new_findings
+from rngen.edit.editor import Editor
 from rngen.kube.index import Index
 from rngen.kube.manifest import Manifest
 from rngen.kube.quantities import milli
 from rngen.kube.violation import Violation
+from rngen.kube.workload_names import workload_name
 from rngen.kube.workloads import Workload
 from rngen.load import render_profile
 from rngen.object_set import ObjectSet
@@ -33,6 +35,13 @@ class Environment:
     errors: list[Finding] = field(default_factory=list)
     """Those that `check` gives today, and still gives after the edits."""
 
+    @property
+    def without_scenario(self) -> list[str]:
+        """The names of the workloads that `tune` had no scenario for."""
+        index = self.loaded.index
+        tuned = {index.manifests[one.position] for one in self.recommendations}
+        return [workload_name(index, one) for manifest, one in index.workloads.items() if manifest not in tuned]
+
     def fragments(self) -> list[Json]:
         """Return a layer for the profile, and a merge patch for each other object."""
         patches = [manifest_patch(manifest, edits) for manifest, edits in self.object_edits.items()]
@@ -41,10 +50,11 @@ class Environment:
         return patches
 
 
-def combine(loaded: ObjectSet, recommendations: list[Recommendation]) -> Environment:
+def combine(loaded: ObjectSet, recommendations: list[Recommendation], editor: Editor | None) -> Environment:
     """Take every recommendation that adds no warning or error, and withdraw the others.
 
-    Each was found with the other workloads as they are, so two may both want the last of a quota.
+    Each was found with the other workloads as they are, so two may both want the last of a quota. With an
+    `editor`, one that it cannot write is withdrawn too.
     """
     today = check(ObjectSet(loaded.index))
     known = {_key(loaded.index, found.rule.name, found.violation) for found in today.violations}
@@ -54,6 +64,10 @@ def combine(loaded: ObjectSet, recommendations: list[Recommendation]) -> Environ
     def take(batch: list[Recommendation]) -> None:
         try:
             edits, index = _applied(loaded, [*taken, *batch])
+            if editor:
+                editor.discard()
+                add_edits(editor, loaded, edits, _object_edits(loaded.index, [*taken, *batch]))
+                editor.edited_sources()
         except InputError as exc:
             refusals = list(exc.findings)
             added = [finding.message for finding in refusals]
@@ -80,6 +94,15 @@ def combine(loaded: ObjectSet, recommendations: list[Recommendation]) -> Environ
         take(sorted(changed, key=lambda one: (one.monthly_after or 0) - (one.monthly_before or 0)))
     environment.object_edits = _object_edits(loaded.index, taken)
     return environment
+
+
+def add_edits(
+    editor: Editor, loaded: ObjectSet, profile_edits: Sequence[Edit], object_edits: Mapping[Manifest, Sequence[Edit]]
+) -> None:
+    if loaded.profile and profile_edits:
+        editor.edit_environment(loaded.profile, profile_edits)
+    for manifest, edits in object_edits.items():
+        editor.edit_manifest(manifest, edits)
 
 
 def _key(index: Index, rule: str, violation: Violation) -> tuple[str, str]:
@@ -130,7 +153,7 @@ def _applied(loaded: ObjectSet, taken: Sequence[Recommendation]) -> tuple[list[E
             if path is not None:
                 differences.append((autoscaler.manifest, ("spec", *path)))
     for manifest, path in differences:
-        message = "this wins over the setting that `tune` would change"
+        message = f"another setting decides `{dotted(path)}` of {manifest}, whatever `tune` writes on the workload"
         violation = Violation(manifest, path, message, advice="move it into the workload, or name it in `tuning.keep`")
         raise InputError(violation.finding("cannot-tune", Severity.ERROR))
     return edits, rendered.index

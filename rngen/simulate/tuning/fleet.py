@@ -45,9 +45,10 @@ def tune_all(
     jobs: Sequence[Job],
     preferences: Preferences,
     root: Path | None,
+    editor: Editor | None,
     progress: Callable[[str], None],
 ) -> list[Environment]:
-    """Tune each job's workload. One that cannot be tuned does not stop the rest."""
+    """Tune each job's workload. One that cannot be tuned does not stop the rest. `editor` is that of `--write`."""
     by_key = {str(position): job for position, job in enumerate(jobs)}
 
     def recommend(key: str) -> Recommendation:
@@ -67,19 +68,11 @@ def tune_all(
     environments = []
     for loaded in sets:
         own = [result for job, result in zip(jobs, results, strict=True) if job.target.index is loaded.index]
-        if preferences.will_write:
+        if editor:
             _withdraw_unwritable(loaded, own)
         if own:
-            environments.append(combine(loaded, own))
+            environments.append(combine(loaded, own, editor))
     return environments
-
-
-def add_edits(editor: Editor, environments: Iterable[Environment]) -> None:
-    for environment in environments:
-        if environment.loaded.profile and environment.profile_edits:
-            editor.edit_environment(environment.loaded.profile, environment.profile_edits)
-        for manifest, edits in environment.object_edits.items():
-            editor.edit_manifest(manifest, edits)
 
 
 def _withdraw_unwritable(loaded: ObjectSet, recommendations: Iterable[Recommendation]) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from rngen.capacity.cost import describe_prices, format_cost, prices_of
 from rngen.data import Json
 from rngen.diagnostics import markdown
-from rngen.diagnostics.wording import counted
+from rngen.diagnostics.wording import counted, listed
 from rngen.kube.durations import format_duration
 from rngen.simulate.engine.summary import format_figure
 from rngen.simulate.tuning.fleet import TuneResult
@@ -64,6 +64,9 @@ def as_markdown(tuning: TuneResult) -> str:
     lines += [f"{markdown.inline(note)}\n" for note in price_notes(tuning)]
     for one in recommendations:
         lines += _section(one)
+    untuned = [markdown.code(name) for environment in tuning.environments for name in environment.without_scenario]
+    if untuned:
+        lines += [f"Not tuned, as no scenario was given or chosen: {listed(untuned, most=50)}.", ""]
     if tuning.unmatched:
         lines += ["#### Scenarios that were left out", ""]
         lines += [f"- {markdown.inline(f'`{one.location.file}`: {one.message}.')}" for one in tuning.unmatched]
@@ -78,6 +81,7 @@ def as_json(tuning: TuneResult) -> str:
             "prices": prices_of(environment.loaded.index)._asdict(),
             "fragments": environment.fragments(),
             "workloads": [_workload_json(one) for one in environment.recommendations],
+            "withoutScenario": environment.without_scenario,
         }
         for environment in tuning.environments
     ]

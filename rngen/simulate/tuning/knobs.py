@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from math import ceil, inf
 from typing import Any, Literal, NamedTuple
 
-from rngen.data import DataPath, Json
+from rngen.data import DataPath, Json, dig
 from rngen.kube.autoscalers import Autoscaler, Metric
 from rngen.kube.durations import format_duration
 from rngen.kube.hpa.behavior import Behavior, Policy, ScalingRules, seconds_to_scale
@@ -63,7 +63,8 @@ def scaling_knobs(
     moved_by_load = {source.metric.path for setup in setups for source in setup.metric_sources if not source.curve}
     for metric in autoscaler.metrics:
         if is_schedule(metric):
-            yield from _schedule(autoscaler, metric, limits.minimum)
+            if _opens(metric, setups):
+                yield from _schedule(autoscaler, metric, limits.minimum)
         elif metric.path in moved_by_load and metric.target and metric.target_path != ("spec", "metrics"):
             yield _target(metric, metric.target, bounds)
     if autoscaler.manifest.api_version not in ("autoscaling/v1", "autoscaling/v2beta1"):
@@ -75,6 +76,27 @@ def maximum_knob(autoscaler: Autoscaler, limits: ReplicaLimits, *, may_raise: bo
     lowest = min(autoscaler.max_replicas, limits.maximum)
     counts = ladder(lowest, limits.maximum if may_raise else lowest)
     return knob_of("maximum", counts, autoscaler.max_replicas, _setter(autoscaler.max_path))
+
+
+def unseen_counts(autoscaler: Autoscaler, setups: Sequence[Setup]) -> Iterator[Edit]:
+    """Yield today's numbers of pods for what no scenario shows: KEDA's fallback, and each window that never opens."""
+    fallback = ("spec", "fallback", "replicas")
+    if replicas := dig(autoscaler.manifest.data, *fallback):
+        yield Edit(fallback, replicas)
+    for metric in autoscaler.metrics:
+        if is_schedule(metric) and not _opens(metric, setups):
+            path = (*metric.path, "metadata", "desiredReplicas")
+            yield Edit(path, dig(autoscaler.manifest.data, *path))
+
+
+def _opens(schedule: Metric, setups: Sequence[Setup]) -> bool:
+    """Return whether a schedule's window is open at some time in a scenario."""
+    return any(
+        source.curve.area(setup.end)
+        for setup in setups
+        for source in setup.metric_sources
+        if source.curve and source.metric.path == schedule.path
+    )
 
 
 def ladder(low: int, high: int) -> Iterator[int]:

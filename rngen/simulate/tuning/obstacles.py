@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
+from rngen.data import dotted
 from rngen.diagnostics.finding import Finding, Severity
-from rngen.diagnostics.wording import counted
-from rngen.kube.violation import Violation
+from rngen.diagnostics.wording import counted, listed
 from rngen.simulate.engine.setup import Setup
 from rngen.simulate.engine.simulation import Simulation, summary_of
 from rngen.simulate.engine.summary import Expectation, Summary
@@ -24,7 +24,7 @@ def obstacles(space: Space, closest: Point, cases: Iterable[Case], headroom: flo
             if (scenario.name, expectation.key) in told:
                 continue
             told.add((scenario.name, expectation.key))
-            why, fix = _cause(setup, summary, expectation, space.limits.obstacle)
+            why, fix = _cause(setup, summary, expectation, space)
             condition = ""
             if case.is_heavier:
                 condition = f" with {headroom:.0%} more load"
@@ -38,12 +38,13 @@ def obstacles(space: Space, closest: Point, cases: Iterable[Case], headroom: flo
         yield violation.finding("cannot-tune", Severity.ERROR, space.target.index.profile)
 
 
-def _cause(setup: Setup, summary: Summary, expectation: Expectation, over_budget: Violation | None) -> tuple[str, str]:
+def _cause(setup: Setup, summary: Summary, expectation: Expectation, space: Space) -> tuple[str, str]:
     """Return why a bound is missed, and the fix."""
     if expectation.figure in SIZE_FIGURES:
         return "The other expectations and the load itself take that many pods.", "relax one of the bounds"
     if summary["unscheduledSeconds"] and setup.pods.schedulable <= setup.pods.quota:
         return f"Only {setup.pods.schedulable} pods fit on the nodes.", "raise `schedulablePods`"
+    over_budget = space.limits.obstacle
     if over_budget and summary["atMaxSeconds"]:
         why = f"The budgets allow {setup.maximum} replicas. With one more, {over_budget.message}."
         return why, "raise that budget, or make each pod take less of it"
@@ -56,5 +57,8 @@ def _cause(setup: Setup, summary: Summary, expectation: Expectation, over_budget
         pods = counted(step.ready, "pod")
         why = f"The scenario starts with {pods}, too few for its load, and more take {setup.pods.startup_seconds}s."
         return why, "start with more pods or less load, or shorten the start"
+    if space.overridden:
+        settings = listed(f"`{dotted(path)}`" for path in space.overridden)
+        return f"`overrides` sets {settings}.", "change that, or move it into the workload"
     why = f"They run {setup.minimum} to {setup.maximum} replicas, and a new pod takes {setup.pods.startup_seconds}s."
     return f"{why} Coming closer breaks another bound, or a rule.", "relax one of the bounds, or shorten the start"

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from rngen.data import Json
+from rngen.data import Json, dig
 from rngen.diagnostics.finding import Finding
 from rngen.kube.durations import format_duration
 from rngen.kube.hpa.behavior import ScalingRules, behavior_of
@@ -103,9 +103,12 @@ class Recommendation:
         self.scenarios = [run._replace(after=run.before, with_headroom={}, rows=[]) for run in self.scenarios]
 
 
-def changes_between(before: Target, after: Target) -> list[Change]:
+def changes_between(before: Target, after: Target, prewarms: Sequence[Edit]) -> list[Change]:
+    """Return the settings that differ. `prewarms` are edits to the profile, as objects show only a window's start."""
     old = dict(_settings(before))
     new = dict(_settings(after))
+    for (*_, window, _), prewarm in prewarms:
+        new[f"pre-warm of `{window}`"] = prewarm
     pairs = (Change(setting, old.get(setting, "none"), new.get(setting, "none")) for setting in old | new)
     return [change for change in pairs if change.before != change.after]
 
@@ -126,11 +129,17 @@ def _settings(target: Target) -> Iterator[tuple[str, str]]:
         return
     yield "minimum", str(autoscaler.min_replicas)
     yield "maximum", str(autoscaler.max_replicas)
+    if fallback := dig(autoscaler.manifest.spec, "fallback", "replicas"):
+        yield "fallback replicas", str(fallback)
     for metric in autoscaler.metrics:
         if metric.trigger and is_schedule(metric):
             metadata = metric.trigger["metadata"]
             yield f"replicas of `{metric.name}`", str(metadata.get("desiredReplicas"))
-            yield f"start of `{metric.name}`", f"`{metadata.get('start')}`"
+            window = autoscaler.manifest.facts.schedule.get(metric.name)
+            if window:
+                yield f"pre-warm of `{metric.name}`", format_duration(window.get("prewarm", 0))
+            else:
+                yield f"start of `{metric.name}`", f"`{metadata.get('start')}`"
         elif metric.target_type == "Utilization":
             yield f"`{metric.name}` target", f"{metric.target}%"
         elif metric.target:

@@ -3,7 +3,10 @@
 from collections.abc import Sequence
 from math import ceil
 
-from rngen.kube.quantities import as_quantity, format_memory
+from rngen.data import dig
+from rngen.kube.heaps import heap_of
+from rngen.kube.index import Index
+from rngen.kube.quantities import as_quantity, format_memory, milli
 from rngen.kube.workloads import Container
 from rngen.simulate.engine.pod_settings import cpu_request
 from rngen.simulate.engine.target import Target
@@ -12,6 +15,8 @@ from rngen.simulate.tuning.bounds import Bounds
 from rngen.simulate.tuning.budgets import Budgets
 from rngen.simulate.tuning.cpu_request import round_request, usages, with_cpu_request
 from rngen.simulate.tuning.edits import Settings, combined, edited, isolated, objections
+from rngen.simulate.tuning.fragment import profile_edit
+from rngen.simulate.tuning.overrides import is_overridden
 from rngen.yamlio.edits import Edit
 
 MEMORY_ROOM = 0.3
@@ -33,7 +38,11 @@ def size_memory(
         smallest = _SMALLEST_OTHER
         if container is target.workload.main:
             smallest = bounds.min_memory_request or _SMALLEST_MAIN
-        settings = _memory_of(container, scenarios, smallest, room, declined)
+        reason = _reason_to_keep(container, target)
+        if reason:
+            declined.append(f"The memory of `{container.name}` stays: {reason}.")
+            continue
+        settings = _memory_of(container, target, scenarios, smallest, room, declined)
         objection = settings.workload and first_objection(target, combined([*parts, settings]))
         if objection:
             declined.append(f"The memory of `{container.name}` stays: with {settings.workload[0].value}, {objection}.")
@@ -67,8 +76,27 @@ def first_objection(target: Target, settings: Settings) -> str | None:
     return added[0].message if added else None
 
 
+def _reason_to_keep(container: Container, target: Target) -> str | None:
+    edit = Edit((*container.path, "resources", "requests", "memory"), "1Gi")
+    in_profile = profile_edit(container.manifest, edit)
+    if not in_profile:
+        return None
+    resources = in_profile.path[2:-2]
+    if any(is_overridden(target, (*resources, section, "memory")) for section in ("requests", "limits")):
+        return "`overrides` sets it"
+    if resources[0] == "sidecars" and (in_profile.path[1], container.name) in target.index.derived(_sidecars_of_jobs):
+        return "the workload's jobs run it too, and the recording does not show what they need"
+    return None
+
+
+def _sidecars_of_jobs(index: Index) -> set[tuple[str, str]]:
+    """Return the sidecars that jobs take from their workloads, by the names of both."""
+    jobs = (job for job in index.workloads.values() if job.kind.runs_to_completion)
+    return {(job.manifest.facts.name, one.name) for job in jobs for one in job.running if one is not job.main}
+
+
 def _memory_of(
-    container: Container, scenarios: Sequence[Scenario], smallest: int, room: float, declined: list[str]
+    container: Container, target: Target, scenarios: Sequence[Scenario], smallest: int, room: float, declined: list[str]
 ) -> Settings:
     recorded = usages(scenarios, container)
     peak = max((usage.peak_memory or 0 for usage in recorded), default=0)
@@ -78,7 +106,9 @@ def _memory_of(
     request = (container.request("memory") or 0) // 1000
     limit = (container.limit("memory") or 0) // 1000
     wanted = max(_rounded(peak * (1 + room)), smallest)
-    kills = sum(usage.oom_kills for usage in recorded)
+    if limit == request:
+        wanted = max(wanted, min(_rounded(_smallest_limit(container, target, peak)), limit))
+    kills = sum(usage.oom_kills or 0 for usage in recorded)
     if kills and wanted <= request:
         declined.append(
             f"The memory of `{container.name}` is not lowered, as it was OOM-killed. Its samples peak at "
@@ -88,11 +118,25 @@ def _memory_of(
     is_too_small = peak > _TOO_FULL * request or kills
     if not is_too_small and wanted > _WORTH_LOWERING * request:
         return Settings()
+    if wanted < request and any(usage.oom_kills is None for usage in recorded):
+        declined.append(f"The memory of `{container.name}` is not lowered, as its OOM kills were not in Prometheus.")
+        return Settings()
     quantity = as_quantity("memory", wanted * 1000)
     edits = [Edit((*container.path, "resources", "requests", "memory"), quantity)]
     if limit and (limit == request or limit < wanted):
         edits.append(Edit((*container.path, "resources", "limits", "memory"), quantity))
     return Settings(workload=edits)
+
+
+def _smallest_limit(container: Container, target: Target, peak: int) -> float:
+    """Return the limit that leaves room for volumes in memory, and for a heap that is a share of the limit."""
+    mounted = {mount.get("name") for mount in container.data.get("volumeMounts", ())}
+    directories = [one.get("emptyDir") for one in target.workload.pod.get("volumes", ()) if one.get("name") in mounted]
+    in_volumes = sum(milli(one.get("sizeLimit", 0)) for one in directories if dig(one, "medium") == "Memory") // 1000
+    heap = heap_of(container, target.index)
+    if heap and heap.is_percentage and heap.size:
+        return max(peak + in_volumes, peak * milli(container.limits["memory"]) / 1000 / heap.size)
+    return peak + in_volumes
 
 
 def _rounded(byte_count: float) -> int:

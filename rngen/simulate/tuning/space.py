@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from math import ceil
 
+from rngen.data import DataPath
 from rngen.diagnostics.finding import Severity
 from rngen.kube.violation import Violation
 from rngen.render.origin import WorkloadOrigin
@@ -14,7 +15,8 @@ from rngen.simulate.tuning.budgets import Budgets
 from rngen.simulate.tuning.cpu_request import mean_cpu, request_knob
 from rngen.simulate.tuning.edits import Settings, combined, edited, isolated, objections
 from rngen.simulate.tuning.fragment import profile_edits
-from rngen.simulate.tuning.knobs import Kind, Knob, maximum_knob, scaling_knobs
+from rngen.simulate.tuning.knobs import Kind, Knob, maximum_knob, scaling_knobs, unseen_counts
+from rngen.simulate.tuning.overrides import is_overridden
 from rngen.yamlio.edits import Edit
 
 Point = tuple[int, ...]
@@ -38,7 +40,12 @@ class Space:
         if target.autoscaler and "autoscaling" not in bounds.keep:
             knobs += scaling_knobs(target.autoscaler, setups, bounds, self.limits)
             knobs.append(maximum_knob(target.autoscaler, self.limits, may_raise=may_raise_maximum))
-        self.knobs = [knob for knob in knobs if self._can_be_written(knob)]
+        knobs = [knob for knob in knobs if self._can_be_written(knob)]
+        overridden = [self._overridden_paths(knob) for knob in knobs]
+        self.overridden = [path for paths in overridden for path in paths]
+        """The paths in the workload whose knobs are left out, as `overrides` would win."""
+        self.knobs = [knob for knob, paths in zip(knobs, overridden, strict=True) if not paths]
+        self._unseen_counts = list(unseen_counts(target.autoscaler, setups)) if target.autoscaler else []
         self.original = tuple(knob.original for knob in self.knobs)
         self.size_knob = self.knob("request") if utilization_metrics(target) else None
         """The request, where it sets the size of the pods and not how much CPU they have together."""
@@ -90,16 +97,15 @@ class Space:
         return [(guess, *point[1:]), point]
 
     def settings(self, point: Point) -> Settings:
-        """Return a point's edits. A smaller request gets a higher maximum, so that the same cores stay in reach."""
+        """Return a point's edits. A smaller request gets more pods, so that the same cores stay in reach."""
         choices = {position: knob.choices[point[position]] for position, knob in enumerate(self.knobs)}
         today = cpu_request(self.target)
         request = self.value(point, "request", today)
         autoscaler = self.target.autoscaler
         maximum = self.knob("maximum")
         if autoscaler and maximum is not None and self.size_knob is not None and request < today:
-            choices[maximum] = Settings(
-                [Edit(autoscaler.max_path, ceil(self.value(point, "maximum") * today / request))]
-            )
+            counts = [Edit(autoscaler.max_path, self.value(point, "maximum")), *self._unseen_counts]
+            choices[maximum] = Settings([_scaled(count, today / request) for count in counts])
         return combined([Settings(), *choices.values()])
 
     def target_at(self, point: Point) -> Target:
@@ -129,6 +135,16 @@ class Space:
         if not isinstance(self.target.workload.manifest.origin, WorkloadOrigin):
             return True
         return all(profile_edits(self.target, choice) is not None for choice in knob.choices[:2])
+
+    def _overridden_paths(self, knob: Knob) -> list[DataPath]:
+        edits = [edit for choice in knob.choices[:2] for edit in profile_edits(self.target, choice) or ()]
+        return [path for path in dict.fromkeys(edit.path[2:] for edit in edits) if is_overridden(self.target, path)]
+
+
+def _scaled(count: Edit, factor: float) -> Edit:
+    """Return an edit that multiplies a number of pods. A trigger has its number as text."""
+    pods = ceil(round(int(count.value) * factor, 6))
+    return Edit(count.path, str(pods) if isinstance(count.value, str) else pods)
 
 
 def _nearest(values: Sequence[float], wanted: float) -> int:

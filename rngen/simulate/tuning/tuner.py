@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from rngen.capacity.cost import HOURS_PER_MONTH, pod_hour_cost
+from rngen.data import dotted
 from rngen.diagnostics.finding import InputError
 from rngen.kube.schema.coercion import coerce_object
 from rngen.simulate.engine.setup import set_up
@@ -16,6 +17,7 @@ from rngen.simulate.tuning.bounds import Bounds, bounds_of
 from rngen.simulate.tuning.comparison import compare
 from rngen.simulate.tuning.declined import narrowed
 from rngen.simulate.tuning.edits import Settings, combined, edited
+from rngen.simulate.tuning.floors import with_floors
 from rngen.simulate.tuning.fragment import profile_edits
 from rngen.simulate.tuning.proposals import Variant, variant_of
 from rngen.simulate.tuning.recommendation import Proposal, Recommendation, Wanted, changes_between
@@ -36,7 +38,6 @@ class Preferences(NamedTuple):
     effort: int = 1
     accepted: Collection[str] = ()
     """The kinds of proposal to take."""
-    will_write: bool = False
 
 
 class _Tuned(NamedTuple):
@@ -52,7 +53,7 @@ class _Tuned(NamedTuple):
 def tune(target: Target, scenarios: Sequence[Scenario], preferences: Preferences) -> Recommendation:
     """Return the cheapest safe settings found. Raise InputError with what stands in the way, if none pass."""
     result = empty_recommendation(target)
-    bounds = narrowed(bounds_of(target), target, scenarios, result.declined)
+    bounds = narrowed(with_floors(bounds_of(target), target, scenarios), target, scenarios, result.declined)
     if not target.workload.kind.is_scalable:
         _size_only(result, target, scenarios, bounds)
         return result
@@ -79,6 +80,9 @@ def tune(target: Target, scenarios: Sequence[Scenario], preferences: Preferences
 
     after = _set_changes(result, target, tuned.start, tuned.settings, first_edits)
     compare(result, task, after, work)
+    result.declined += [
+        f"`{dotted(path)}` stays: `overrides` sets it." for path in tuned.answer.trials.space.overridden
+    ]
     result.on_bounds = at_bounds(tuned.answer.trials, tuned.answer.point, bounds, result.monthly_after)
     if tuned.answer.failed_held_back:
         result.notes.append("Cheaper settings failed on the part that was held back, so they were not taken.")
@@ -147,7 +151,7 @@ def _set_changes(
 ) -> Target:
     """Put the edits into a recommendation, and return the workload as it will be."""
     after = edited(start, settings)
-    result.changes = changes_between(today, after)
+    result.changes = changes_between(today, after, settings.in_profile)
     edits = profile_edits(start, settings)
     if edits is None:
         manifests = start.index.manifests

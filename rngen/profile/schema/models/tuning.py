@@ -11,13 +11,13 @@ class Tuning(TypedDict, total=False):
     """A bound that is left out has a safe default, or today's value where that is bolder."""
 
     minReplicas: Count
-    """The lowest minimum. Default: 2."""
+    """The lowest minimum. Default: 2, or today's for a StatefulSet."""
     maxCpuTarget: Percent
     """The highest CPU target. Default: 70."""
     minDownWindow: Seconds
     """The shortest scale-down window. Default: 5m."""
     minCpuRequest: Quantity
-    """The smallest CPU request. Default: 50m."""
+    """The smallest CPU request. Default: 50m, or more where a start or the busiest pod needs it."""
     maxCpuRequest: Quantity
     """The largest CPU request. Default: the most that a pod was recorded to use."""
     minMemoryRequest: Quantity
