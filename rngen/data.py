@@ -25,6 +25,15 @@ def maps_in(items: Any) -> Iterator[tuple[int, Json]]:
         yield from ((position, item) for position, item in enumerate(items) if isinstance(item, dict))
 
 
+def texts_in(value: Any, path: DataPath = ()) -> Iterator[tuple[DataPath, str]]:
+    """Yield each text that is a value, with its path."""
+    if isinstance(value, str):
+        yield path, value
+    elif isinstance(value, dict | list):
+        for step, child in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from texts_in(child, (*path, step))
+
+
 def without(data: Any, path: DataPath) -> Any:
     """Return a copy without the value at a path. Parsed data is shared, so it is never changed in place."""
     step, *rest = path

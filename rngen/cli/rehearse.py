@@ -2,7 +2,7 @@
 
 import re
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import click
@@ -85,6 +85,8 @@ def command(
 
     for edit in outcome.written:
         click.echo(printable(f"Wrote to {profile}: {described(edit)}"), err=True)
+    for note in _notes_on(outcome):
+        click.echo(printable(f"note: {note}"), err=True)
     for seen in outcome.rehearsals:
         name = workload_name(outcome.objects.index, seen.workload)
         click.echo(printable(f"{name}: {_figures(seen)}."), err=True)
@@ -92,6 +94,19 @@ def command(
     findings = for_report([*result.findings, *outcome.refusals])
     scope = f"{counted(len(outcome.rehearsals), 'workload')} rehearsed"
     _report(findings, [*result.skipped, *unused_variables(setup)], style, scope, strict=strict)
+
+
+def _notes_on(fixed: Fixed) -> Iterator[str]:
+    """Yield what is left for the user to do about the edits that were written."""
+    if any(edit.value == {"emptyDir": {}} for edit in fixed.written):
+        yield "An `emptyDir` is lost with its pod. Data that has to last needs a claim in its place."
+    profile = fixed.objects.profile
+    assert profile is not None
+    for name in sorted(profile.workload_names & {str(edit.path[1]) for edit in fixed.written}):
+        defined_in = next(layer for layer in profile.workload(name).layers if layer.is_own).document
+        if defined_in is not profile.files[-1].document:
+            shared_file = defined_in.source.name
+            yield f"Other environments do not get these lines. Where they run this image, move them to {shared_file}."
 
 
 def _report(findings: Sequence[Finding], skipped: Sequence[Skipped], style: str, scope: str, *, strict: bool) -> None:

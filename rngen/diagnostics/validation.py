@@ -119,6 +119,8 @@ def _misplaced_key_fix(path: DataPath, root: Json) -> str | None:
     outer, _, inner = key.partition(".")
     if inner and outer in keys_at(path[:-1], root):
         return f"a dot stands for nesting: write `{outer}:`, and indent `{inner.partition('.')[0]}:` under it"
+    if key == "enabled" and len(path) > 1:
+        return f"remove it, as the section itself asks for this; to do without, write `{path[-2]}: null`"
     for schema in _schemas_at(path[:-1], root):
         spelling = schema.get("x-elsewhere", {}).get(key)
         if spelling:

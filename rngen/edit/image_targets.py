@@ -47,7 +47,8 @@ def given_images(wanted: Sequence[tuple[str, ImageReference]], profile: Profile,
 
 def promoted_images(other: Profile, names: Sequence[str], profile: Profile, sites: Sites) -> NewImages:
     """Return this profile's images at the versions that another runs, for the containers that both have."""
-    theirs = image_sites(other)
+    our_targets = {_as_written(site): target for target, site in sites.items()}
+    theirs = {our_targets.get(_as_written(site), target): site for target, site in image_sites(other).items()}
     groups, their_groups = _groups(sites), _groups(theirs)
     chosen = [] if names else list(sites.values())
     for name in names:
@@ -62,7 +63,16 @@ def promoted_images(other: Profile, names: Sequence[str], profile: Profile, site
         elif site.target in names:
             message = f"`{site.target}` runs {site.image} here, and another image in {other.name}: {their_image}"
             raise refuse(profile, site.owner.name, message, "set it with NAME=REF")
+    if not images:
+        message = f"{other.name} runs none of these images, so there is nothing to promote"
+        raise refuse(profile, "", message, "set them with NAME=REF")
     return images
+
+
+def _as_written(site: ImageSite) -> str:
+    """Return a NAME with the variables of its workload's key, such as `${{ environment }}-api`."""
+    key = next((layer.path[1] for layer in site.owner.layers if layer.is_own), site.owner.name)
+    return f"{key}{site.target.removeprefix(site.owner.name)}"
 
 
 def refuse(profile: Profile, workload: str, message: str, fix: str, rule: str = "bad-value") -> InputError:

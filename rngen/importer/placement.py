@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from rngen.importer.trees import texts_in
+from rngen.data import texts_in
 from rngen.importer.workload_groups import WorkloadGroup
 from rngen.kube.helm_hooks import release_of
 from rngen.kube.manifest import FileOrigin, Manifest

@@ -77,7 +77,9 @@ def _main_namespace(index: Index, wanted: str | None) -> tuple[str | None, bool]
         first = found[named[0]][0]
         location = first.origin.locate(first, ("metadata", "namespace"))
         raise InputError(error("bad-value", message, f"pick one, as with `-n {named[0]}`, or leave out -n", location))
-    if wanted or len(named) < 2:
+    # A monitor's namespace, say, is no reason to move the workloads there.
+    workloads_name_none = bool(index.workloads) and not any(manifest.namespace for manifest in index.workloads)
+    if wanted or (len(named) < 2 and not workloads_name_none):
         return wanted or next(iter(named), None), True
     if "" in found:  # only whoever applies them knows where those go
         return None, False

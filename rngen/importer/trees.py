@@ -1,6 +1,6 @@
 """Walks over the text in a profile's data."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from itertools import takewhile
 from typing import Any
 
@@ -9,15 +9,6 @@ from rngen.data import DataPath, Json
 
 def less(data: Json, *keys: str) -> Json:
     return {key: value for key, value in data.items() if key not in keys}
-
-
-def texts_in(value: Any, path: DataPath = ()) -> Iterator[tuple[DataPath, str]]:
-    """Yield each text that is a value, with its path."""
-    if isinstance(value, str):
-        yield path, value
-    elif isinstance(value, dict | list):
-        for step, child in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from texts_in(child, (*path, step))
 
 
 def with_values(value: Any, change: Callable[[DataPath, str], Any], path: DataPath = ()) -> Any:

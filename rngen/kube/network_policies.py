@@ -7,6 +7,7 @@ from rngen.kube.selectors import Selection
 from rngen.kube.traffic import Entrance, declared_ports
 from rngen.kube.workloads import Workload
 
+NAMESPACE_LABEL = "kubernetes.io/metadata.name"
 _MOST_POLICIES_PER_WORKLOAD = 100
 
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from rngen.diagnostics.finding import Finding, InputError, has_errors
+from rngen.diagnostics.finding import Finding, InputError, Severity, has_errors
 from rngen.diagnostics.positions import Source
 from rngen.files.reading import Root
 from rngen.profile.loading import Chain, FileReader, ProfileFile
@@ -65,11 +65,15 @@ def find_candidates(
             chain = chain_of(path)
             extended.update(dict.fromkeys(chain.broken))
             extended.update(list(chain.files.items())[:-1])
+    globbed_directories = {directory for chain in chains.values() for directory in _globbed_directories(chain)}
     for path, _ in files:
         real_path = os.path.realpath(path)
         is_unreadable = path in chains and bool(chains[path].unreadable)
         if path not in maybe_layers or real_path not in extended or is_unreadable:
-            yield Candidate(path, _profile(chains[path], parameters))
+            profile = _profile(chains[path], parameters)
+            if path in maybe_layers and isinstance(profile, Profile):
+                profile.findings += _missed_by_a_glob(profile, globbed_directories)
+            yield Candidate(path, profile)
             continue
         file = extended[real_path]
         if file is None:
@@ -78,6 +82,22 @@ def find_candidates(
         is_placed = file.data.get("environment") or any(own.data.get("namespace") for own in own_files)
         if is_placed or (path in edited and not _is_extended_by_glob(path, list(chains.values()))):
             yield Candidate(path, _profile(chain_of(path), parameters), is_extended=True, is_edited=path in edited)
+
+
+def _globbed_directories(chain: Chain) -> set[Path]:
+    """Return the directories that a profile takes layers from by a glob, but for those around its own file."""
+    directories = set(map(Path, {os.path.dirname(match) for matches in chain.globs for match in matches}))  # noqa: PTH120
+    return directories.difference(Path(list(chain.files)[-1]).parents) if directories else directories
+
+
+def _missed_by_a_glob(profile: Profile, globbed_directories: set[Path]) -> Iterator[Finding]:
+    """Yield a warning if an environment looks like a service's file that was meant to be a layer."""
+    file = profile.files[-1]
+    is_among_layers = not globbed_directories.isdisjoint(file.path.resolve().parents)
+    if is_among_layers and file.data.keys().isdisjoint(("extends", "namespace", "environment")):
+        message = "this file stands among layers, but nothing extends it, so it is an environment of its own"
+        fix = "move or rename it, or widen the glob, as to `services/**/*.yaml`; if it is one, give it a `namespace`"
+        yield Finding("layer-not-extended", Severity.WARNING, message, fix, file.document.locate(()))
 
 
 def _is_extended_by_glob(path: Path, chains: Sequence[Chain]) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from rngen.data import Json, dig
 from rngen.diagnostics.finding import Finding, error
 from rngen.kube.images import image_name
-from rngen.profile.glob_settings import GLOB_CONFLICT, namespace_conflicts, setting_conflicts
+from rngen.profile.glob_settings import GLOB_CONFLICT, namespace_conflicts, setting_conflicts, variable_conflicts
 from rngen.profile.layering.merging import merge
 from rngen.profile.loading import Chain, ProfileFile
 
@@ -23,6 +23,7 @@ def glob_conflicts(chain: Chain) -> list[Finding]:
         if len(siblings) > 1:
             findings += _redefinitions(chain, siblings)
             findings += setting_conflicts(chain, siblings)
+            findings += variable_conflicts(chain, siblings)
             findings += namespace_conflicts(chain, siblings)
     return list(dict.fromkeys(findings))
 

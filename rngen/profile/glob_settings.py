@@ -1,5 +1,6 @@
 """Settings of a whole profile on which the files of one glob disagree."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -80,6 +81,32 @@ def _set_twice(later: ProfileFile, earlier: ProfileFile, path: DataPath) -> Find
     if path[0] in ("defaults", "overrides"):
         fix = f"move each value to its workloads, or to an archetype of their own; or {fix}"
     return error(GLOB_CONFLICT, message, fix, here, there)
+
+
+def variable_conflicts(chain: Chain, siblings: list[list[str]]) -> Iterator[Finding]:
+    """Yield an error where one service's file changes a variable at the top, and so for the other services too."""
+    services = {sibling[-1] for sibling in siblings if _brings_workloads(chain.files[sibling[-1]])}
+    if len(services) < 2:
+        return
+    setters: defaultdict[str, list[str]] = defaultdict(list)
+    for real_path, file in chain.files.items():
+        for name in file.data.get("vars") or ():
+            setters[name].append(real_path)
+    for name, (*weaker, strongest) in setters.items():
+        later = chain.files[strongest]
+        others = [
+            chain.files[path] for path in weaker if chain.files[path].data["vars"][name] != later.data["vars"][name]
+        ]
+        if strongest in services and others:
+            here, there = (file.document.locate(("vars", name), key=True) for file in (later, others[-1]))
+            message = f"{here.file} changes the variable `{name}` of {there.file}, for every workload of the profile"
+            fix = "move it to the `vars` of its own workloads, or set it in the file that extends them"
+            yield error(GLOB_CONFLICT, message, fix, here, there)
+
+
+def _brings_workloads(file: ProfileFile) -> bool:
+    """Return whether a file defines a workload, rather than only adjusting some."""
+    return any("archetype" in (entry or ()) for entry in (file.data.get("workloads") or {}).values())
 
 
 def namespace_conflicts(chain: Chain, siblings: list[list[str]]) -> Iterator[Finding]:

@@ -142,7 +142,7 @@ class Chain:
                     self._extend(file, position, path, trail)
                 except InputError as exc:
                     self.unreadable += exc.findings
-            if len(paths) > 1:
+            if _WILDCARD.search(pattern):
                 self.globs.append(extended[first_match:])
         self.files[trail[-1]] = file
 

@@ -1,6 +1,6 @@
 """The files of a new service."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -55,7 +55,7 @@ def plan_service(
     known = {"name": name, "archetype": archetype, "_vars": variables, "_schema": environments.schema_for_services()}
     known |= _scaling(plain_workloads)
     defaults = {} if own_template else _defaults(plain_workloads[-1])
-    if not own_template and all("image" in blank.values for blank in plain_workloads):
+    if not own_template and all("image" in workload.values for workload in plain_workloads):
         defaults["image"] = ""
     checks = {} if own_template else answers.SERVICE
     files = under(environments.repository, template.files(interview.answers(template, known, defaults, checks)))
@@ -68,7 +68,7 @@ def plan_service(
     }
     profiles = environments.with_files(sources)
     findings = environments.findings_added_by(profiles)
-    own_findings = (finding for finding in findings if Path(finding.location.file) in sources)
+    own_findings = (finding for finding in findings if _touches(finding, sources))
     if has_errors(finding for finding in own_findings if finding.rule not in _BUDGET_RULES):
         raise InputError(*findings)
     if app:
@@ -80,9 +80,13 @@ def plan_service(
     return ServicePlan(files, findings)
 
 
-def _defaults(blank: ResolvedWorkload) -> Json:
+def _touches(finding: Finding, files: Collection[Path]) -> bool:
+    return any(place and Path(place.file) in files for place in (finding.location, finding.related))
+
+
+def _defaults(workload: ResolvedWorkload) -> Json:
     """Return the archetype's own answers. An empty one leaves that setting out of the file."""
-    values = blank.values
+    values = workload.values
     return {
         "bottleneck": "cpu" if dig(values, "autoscaling", "cpu") or "autoscaling" not in values else "queue",
         "startup_seconds": str(values.get("startupSeconds", "")),
@@ -94,8 +98,8 @@ def _defaults(blank: ResolvedWorkload) -> Json:
 
 def _scaling(plain_workloads: list[ResolvedWorkload]) -> Json:
     """Return the values that size a scenario, so that even the smallest environment keeps up with it."""
-    scalings = [blank.values.get("autoscaling", {}) for blank in plain_workloads]
-    requests = [milli(dig(blank.values, "resources", "requests", "cpu") or "100m") for blank in plain_workloads]
+    scalings = [workload.values.get("autoscaling", {}) for workload in plain_workloads]
+    requests = [milli(dig(workload.values, "resources", "requests", "cpu") or "100m") for workload in plain_workloads]
     target = min(scaling.get("cpu", _USUAL_CPU_TARGET) for scaling in scalings)
     return {
         "_fewest": min(scaling.get("minReplicas") or 1 for scaling in scalings),

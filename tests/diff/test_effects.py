@@ -52,3 +52,13 @@ def test_only_pods_that_do_not_roll_keep_old_variables(diff, image, needs_restar
 
     result = diff(objects("slow", "shop/api:1"), objects("fast", image))
     assert ("kubectl rollout restart" in result.stdout) is needs_restart
+
+
+def test_a_claim_that_is_no_longer_mounted_draws_a_warning(diff):
+    def with_volume(**source):
+        workload = deployment()
+        workload["spec"]["template"]["spec"]["volumes"] = [{"name": "data", **source}]
+        return [workload]
+
+    result = diff(with_volume(persistentVolumeClaim={"claimName": "files"}), with_volume(emptyDir={}))
+    assert (result.exit_code, "do not have the data of the claim `files`" in result.stdout) == (0, True)

@@ -75,7 +75,36 @@ def guards(rngen, write):
     return run
 
 
+def database(replicas, when_scaled):
+    section = {"claims": {"data": "1Gi"}, "persistentVolumeClaimRetentionPolicy": {"whenScaled": when_scaled}}
+    return web(kind="StatefulSet", replicas=replicas, statefulSet=section, volumeMounts={"data": "/data"})
+
+
+def making_secret(name):
+    maker = {"apiVersion": "external-secrets.io/v1", "spec": {"target": {"name": name}}}
+    return profile(objects={"ExternalSecret/web": maker}, web=workload(envFrom=[{"secretRef": {"name": "web"}}]))
+
+
+def called_under(*peers):
+    return profile(web=workload(networkPolicy={"ingress": [{"from": list(peers)}]}), api=CALLS_WEB)
+
+
+def pods_named(name):
+    return {"podSelector": {"matchLabels": {"app.kubernetes.io/name": name}}}
+
+
+def namespace_named(name):
+    return {"namespaceSelector": {"matchLabels": {"kubernetes.io/metadata.name": name}}}
+
+
+CALLED = profile(web=workload(), api=CALLS_WEB)
 HARMFUL = {
+    "claims go with their pods": (database(3, "Retain"), database(2, "Delete"), "removed", "the others' claims"),
+    "secret renamed": (making_secret("web"), making_secret("other"), "removed", "no longer makes the Secret `web`"),
+    "stopped under a client": (CALLED, profile(web=workload(replicas=0), api=CALLS_WEB), "traffic-cut", "every pod"),
+    "stopped behind a route": (web(**serving("a.org")), web(replicas=0, **serving("a.org")), "traffic-cut", "Ingress"),
+    "client's namespace shut out": (CALLED, called_under(namespace_named("other")), "traffic-cut", "which call"),
+    "client shut out": (called_under(pods_named("api")), called_under(pods_named("web")), "traffic-cut", "which call"),
     "renamed": (profile(), profile(shop=workload()), "removed", "deletes Deployment `web` in `shop`"),
     "other namespace": (profile(), profile("shpo"), "removed", "is now in `shpo`"),
     "no namespace": (profile(), profile(None), "removed", "deletes the one in `shop`"),
@@ -132,6 +161,10 @@ HARMFUL = {
     ),
 }
 EVERYDAY = {
+    "fewer pods that keep their claims": (database(3, "Retain"), database(2, "Retain")),
+    "stopped with its client": (CALLED, profile(web=workload(replicas=0), api=CALLS_WEB | {"replicas": 0})),
+    "a policy that admits the client": (CALLED, called_under(pods_named("api"))),
+    "a policy that admits its namespace": (CALLED, called_under(namespace_named("shop"))),
     "image, with a job": (profile(web=workload(**MIGRATES)), profile(web=workload(image="a/web:2", **MIGRATES))),
     "more pods": (profile(web=workload(replicas=2)), profile(web=workload(replicas=5))),
     "higher maximum": (profile(), profile(web=workload(autoscaling={"maxReplicas": 30}))),

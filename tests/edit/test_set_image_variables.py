@@ -100,3 +100,18 @@ def test_a_promotion_takes_no_version_of_another_program(set_image, rngen):
     set_image("api=example.com/mock:9", file="pre.yaml")
     assert set_image("--from", "pre.yaml") == {}
     assert "another image in pre.yaml" in rngen("set-image", "pro.yaml", "--from", "pre.yaml", "api").stderr
+
+
+@pytest.mark.parametrize("names", [[], ["pro-api"]])
+def test_a_promotion_pairs_workloads_whose_names_differ_by_a_variable(rngen, write, names):
+    write("api.yaml", "workloads:\n  ${{ environment }}-api: {archetype: node-api, image: 'api:${{ version }}'}\n")
+    for name, version in (("pre", 2), ("pro", 1)):
+        write(f"{name}.yaml", f"extends: api.yaml\nnamespace: {name}\nvars: {{version: {version}}}\n")
+    assert rngen("set-image", "pro.yaml", "--from", "pre.yaml", *names).stdout == "pro-api: api:1 -> api:2\n"
+
+
+def test_a_promotion_with_nothing_in_common_fails(rngen, write):
+    for name in ("pre", "pro"):
+        write(f"{name}.yaml", f"workloads:\n  {name}-api: {{archetype: node-api, image: 'api:{name}'}}\n")
+    result = rngen("set-image", "pro.yaml", "--from", "pre.yaml")
+    assert (result.exit_code, "nothing to promote" in result.stderr) == (1, True)

@@ -34,7 +34,7 @@ def render_output(rngen):
 
 
 def test_actionlint_finds_nothing(shop):
-    workflows = [GENERATED, EXAMPLES / "output-is-current.yaml", EXAMPLES / "release.yaml"]
+    workflows = [GENERATED, EXAMPLES / "release.yaml"]
     assert run(program("actionlint"), *workflows).stdout == ""
 
 
@@ -86,8 +86,9 @@ def test_kustomize_builds_what_flux_and_argo_cd_are_pointed_at(rngen, shop):
         assert objects(built, name) == objects(rendered, name) != {}
 
 
-def test_stale_output_fails_its_workflow(rngen, shop):
-    render_output(rngen)
-    assert run_step(EXAMPLES / "output-is-current.yaml", "Compare").returncode == 0
+@pytest.mark.parametrize("options", [[], ["--kustomize"]])
+def test_stale_output_fails_the_workflow(rngen, shop, options):
+    succeed(rngen("render", "profiles", "-o", "output", *options))
+    assert run_step(GENERATED, "Compare the committed output").returncode == 0
     succeed(rngen("new", "node-api", "orders", "--no-input"))
-    assert run_step(EXAMPLES / "output-is-current.yaml", "Compare").returncode == 1
+    assert run_step(GENERATED, "Compare the committed output").returncode == 1

@@ -313,3 +313,22 @@ def test_an_import_among_services_writes_no_namespace(rngen, write):
 def test_an_install_hook_is_kept_and_named(run_import):
     hook = kube("v1", "ConfigMap", "seed", {"annotations": {"helm.sh/hook": "pre-install,test"}})
     assert "Helm hooks" in run_import(deployment(), hook)[1]
+
+
+def test_the_namespace_of_a_side_object_does_not_become_the_workloads(run_import):
+    dashboard = kube("v1", "ConfigMap", "dashboard", data={"a": "b"})
+    dashboard["metadata"]["namespace"] = "monitoring"
+    workload = deployment()
+    workload["metadata"].pop("namespace", None)
+    profile, output = run_import(workload, dashboard)
+    assert "namespace" not in profile
+    assert "Now in the namespace" not in output
+
+
+def test_only_a_variable_that_is_named_for_the_version_follows_the_tag(run_import):
+    workload = deployment()
+    [container] = workload["spec"]["template"]["spec"]["containers"]
+    container["image"] = "example.com/api:v1.0.0"
+    container["env"] = [{"name": name, "value": "v1.0.0"} for name in ("APP_VERSION", "PAYMENTS_API_VERSION")]
+    profile, _ = run_import(workload)
+    assert profile["workloads"]["api"]["env"] == {"APP_VERSION": "${{ tag }}", "PAYMENTS_API_VERSION": "v1.0.0"}

@@ -23,6 +23,7 @@ TEAM = "defaults: {env: {TEAM: %s}}\n"
         ("overrides: {replicas: 2}\n" + web(), "overrides: {replicas: 3}\n" + API),
         ("quota: {pods: 20}\n" + web(), "quota: {pods: 30}\n" + API),
         ("namespace: shop\n", "namespace: pay\n"),
+        ("vars: {registry: a}\n" + web(), "vars: {registry: b}\n" + API),
     ],
 )
 def test_a_conflict_shows_both_files(refused, write, first, second):
@@ -31,6 +32,25 @@ def test_a_conflict_shows_both_files(refused, write, first, second):
     text, [(rule, place)] = refused(GLOB)
     assert (rule, place.partition(":")[0]) == ("glob-conflict", "s/b.yaml")
     assert "::: s/a.yaml" in text
+
+
+def test_a_service_may_not_change_a_variable_for_the_others_unless_the_environment_decides(refused, render, write):
+    write("house.yaml", "vars: {registry: ours}\n")
+    write("s/a.yaml", web())
+    write("s/b.yaml", "vars: {registry: vendor}\n" + API)
+    assert refused("extends: [house.yaml, s/*.yaml]\n")[1] == [("glob-conflict", "s/b.yaml:1:8")]
+    assert render("extends: [house.yaml, s/*.yaml]\nvars: {registry: mirror}\n").kinds.count("Deployment") == 2
+
+
+@pytest.mark.parametrize("name", ["s/team/api.yaml", "s/api.yml"])
+def test_a_service_that_the_glob_misses_is_not_silently_an_environment(rngen, write, name):
+    write("pro.yaml", GLOB)
+    write("s/a.yaml", web())
+    write(name, API)
+    result = rngen("check", ".", "--strict")
+    assert (result.exit_code, "layer-not-extended" in result.stdout) == (1, True)
+    write(name, "namespace: api\n" + API)
+    assert rngen("check", ".", "--strict").exit_code == 0
 
 
 def test_a_namespace_that_a_sibling_inherits_counts(refused, write):

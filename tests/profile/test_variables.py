@@ -224,3 +224,12 @@ def test_show_gives_each_variable_and_where_it_was_set(rngen, write):
     shown = json.loads(rngen("show", "pro.yaml", "--format", "json").stdout)
     assert (shown["environment"], shown["workloads"]["web"]["vars"]["version"]) == ("eu/pro", "2.10")
     assert {"path": ["namespace"], "layer": "", "file": "pro.yaml", "line": 3} in shown["sources"]
+
+
+def test_a_variable_without_its_dollar_draws_a_warning_but_another_programs_template_does_not(rngen, write):
+    fields = """
+        env: {HOST: "api.{{ domain }}", LEGEND: "{{ pod }}"}
+        podAnnotations: {example.com/template: "{{ domain }}"}"""
+    result = rngen("check", write("pro.yaml", web(fields, top="vars: {domain: example.com}")), "--format=json")
+    [finding] = json.loads(result.stdout)["findings"]
+    assert (finding["rule"], finding["fix"]) == ("variable-not-substituted", "write `${{ domain }}`")

@@ -215,6 +215,17 @@ def test_an_engine_whose_processes_cannot_be_seen(engine_named, tmp_path):
     assert "when idle" in results[3].process.stderr
 
 
+def test_write_says_that_other_environments_do_not_get_the_lines(engine_named, tmp_path):
+    engine = engine_named("docker")
+    write_profile(tmp_path, CASES["nginx"].workload).rename(tmp_path / "web.yaml")
+    (tmp_path / "dev.yaml").write_text("extends: web.yaml\n")
+    done = subprocess.run(
+        [*command_for(engine), "--write"], cwd=tmp_path, env=engine.env, capture_output=True, text=True
+    )
+    assert "move them to web.yaml" in done.stderr
+    assert "An `emptyDir` is lost with its pod" in done.stderr
+
+
 def test_write_stops_before_another_environment_changes(engine_named, tmp_path):
     (tmp_path / "pro.yaml").write_text("extends: dev.yaml\nnamespace: pro\n")
     workload = CASES["root"].workload

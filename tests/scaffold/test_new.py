@@ -231,3 +231,11 @@ def test_on_a_terminal_it_asks_and_asks_again_after_a_mistake(rngen, shop):
     written = Path("profiles/services/orders.yaml").read_text()
     for line in ("startupSeconds: 45", "path: /up", "averageValue: 250", "postgres: 4"):
         assert line in written
+
+
+def test_a_name_that_another_workloads_object_has_is_refused(rngen, shop):
+    database = "workloads: {db: {archetype: stateless-web, kind: StatefulSet, image: 'db:1', replicas: 2}}\n"
+    Path("profiles/services/db.yaml").write_text(database)
+    before = tree(shop.parent)
+    result = rngen("new", "node-api", "db-headless", "--no-input")
+    assert (result.exit_code, "defined twice" in result.stderr, tree(shop.parent)) == (1, True, before)

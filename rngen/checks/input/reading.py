@@ -208,10 +208,21 @@ page(
     Severity.WARNING,
     Category.INPUT,
     Stage.READING,
-    """`${{ NAME }}` stands in a profile that has no `vars`, so it is rendered as it is.
+    """`${{ NAME }}` stands in a profile that has no `vars`, or a variable lacks its `$`, so it is rendered as it is.
 
     Substitution is on once any file of the profile has the key `vars`, or `--var` is given. That holds for the built-in
     variables too.
+    """,
+)
+page(
+    "layer-not-extended",
+    Severity.WARNING,
+    Category.INPUT,
+    Stage.READING,
+    """A file stands under a directory of layers, but no glob matches it.
+
+    `services/*.yaml` matches neither `services/team/api.yaml` nor `services/api.yml`. Such a service reaches no
+    environment, and is rendered as one of its own.
     """,
 )
 page(

@@ -1,4 +1,4 @@
-"""The rule on references between a container's environment variables."""
+"""Rules on references in a container's environment variables that nothing will fill in."""
 
 import re
 
@@ -9,6 +9,7 @@ from rngen.kube.violation import Violation
 from rngen.kube.workloads import Container
 
 _REFERENCE = re.compile(r"\$\$|\$\(([^()$]+)\)")
+_HELM_ACTION = re.compile(r"\{\{[^{}]{0,100}?\.(?:Values|Release|Chart)\.[^{}]{1,100}\}\}")
 
 
 @rule("env-order", Severity.WARNING, Category.PODS, Container)
@@ -41,3 +42,25 @@ def env_order(container: Container, index: Index) -> Outcomes:
             message = f"`{own}` of {container} uses `$({name})`, which is defined after it"
             why = f"Only earlier variables are expanded, so the process gets `$({name})` as it stands."
             yield Violation(container.manifest, path, message, why, f"move `{name}` above `{own}`")
+
+
+@rule("helm-syntax", Severity.WARNING, Category.PODS, Container)
+def helm_syntax(container: Container, index: Index) -> Outcomes:
+    """A variable holds a piece of a Helm template, which nothing renders.
+
+    In a profile, set the value under `vars` and write `${{ NAME }}`.
+
+    Bad:
+        container: {env: [{name: HOST, value: "{{ .Values.host }}"}]}
+
+    Good:
+        container: {env: [{name: HOST, value: db}]}
+    """
+    for position, variable in enumerate(container.data.get("env", ())):
+        action = "{{" in variable.get("value", "") and _HELM_ACTION.search(variable["value"])
+        if action:
+            path = (*container.path, "env", position, "value")
+            message = f"`{variable.get('name')}` of {container} holds Helm's `{action[0]}`"
+            yield Violation(
+                container.manifest, path, message, "The process gets that text as it stands.", "write the value"
+            )

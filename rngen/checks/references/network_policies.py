@@ -12,12 +12,11 @@ from rngen.diagnostics.wording import suggest
 from rngen.kube.index import Index
 from rngen.kube.manifest import Manifest
 from rngen.kube.monitors import scrape_entrances
-from rngen.kube.network_policies import ingress_policies, opens_port, selected_workloads
+from rngen.kube.network_policies import NAMESPACE_LABEL, ingress_policies, opens_port, selected_workloads
 from rngen.kube.routes import outside_entrances
 from rngen.kube.traffic import Entrance, port_names
 from rngen.kube.violation import Violation
 
-_NAMESPACE_LABEL = "kubernetes.io/metadata.name"
 _MOST_COMPARED = 50
 _SCRAPER = re.compile("prometheus|monitoring|observability|vmagent|alloy|grafana-agent|otel|collector")
 _ROUTER = re.compile("ingress|gateway|traefik|envoy|contour|kong|haproxy|istio")
@@ -123,7 +122,7 @@ def _may_be_the_sender(peer: Json, entrance: Entrance, index: Index) -> bool:
     if sender.search(str(peer)):
         return True
     if "namespaceSelector" in peer:
-        named = dig(peer, "namespaceSelector", "matchLabels", _NAMESPACE_LABEL)
+        named = dig(peer, "namespaceSelector", "matchLabels", NAMESPACE_LABEL)
         if named != namespace:
             return not other_sender.search(str(peer))
     selector = peer.get("podSelector", {})

@@ -4,16 +4,17 @@ from collections.abc import Iterator, Sequence
 
 from rngen.data import dig
 from rngen.diagnostics.finding import Severity
-from rngen.diagnostics.wording import listed
+from rngen.diagnostics.wording import counted, listed
 from rngen.diff.changes import Change
 from rngen.diff.effect import Effect, Harm
 from rngen.diff.harms.keys import missing_keys
+from rngen.diff.scaling import WorkloadPair, workload_pairs
 from rngen.kube.helm_hooks import HELM_HOOK
 from rngen.kube.index import Index
 from rngen.kube.kinds import qualified
 from rngen.kube.manifest import Manifest
 from rngen.kube.normalize.server import is_stored
-from rngen.kube.references import secret_name
+from rngen.kube.references import provider, secret_name
 from rngen.kube.usage import users_of
 from rngen.kube.workload_kinds import JOB, WORKLOAD_KINDS
 
@@ -43,6 +44,8 @@ def removals(changes: Sequence[Change], old: Index, new: Index, others: Sequence
             yield from _lost_by_edit(change.old, change.new, new)
         else:
             yield from _deleted(change.old, new, others)
+    for pair in workload_pairs(old, new):
+        yield from _claims_of_removed_pods(pair)
     for source, key, reader in missing_keys(old, new):
         message = f"{source} loses its key `{key}`, without which no new pod of {reader} can start"
         yield Effect(source, Severity.ERROR, message, "keep the key until nothing reads it", Harm.REMOVED, ("data",))
@@ -68,6 +71,12 @@ def _lost_by_edit(before: Manifest, after: Manifest, new: Index) -> Iterator[Eff
         message = f"{after} loses {_LOAD_BALANCER}"
         advice = "keep `type: LoadBalancer` until its clients use another address"
         yield Effect(after, Severity.ERROR, message, advice, Harm.REMOVED, ("spec", "type"))
+    if after.kind in _SECRET_MAKERS and secret_name(before) != secret_name(after):
+        loss = "" if provider("Secret", before.namespace, secret_name(before), new) else _loss(before, new, ())
+        if loss:
+            message = f"{after} no longer makes the Secret `{secret_name(before)}`, {loss}"
+            advice = "make the new Secret beside it, and remove this one when nothing reads it"
+            yield Effect(after, Severity.ERROR, message, advice, Harm.REMOVED, ("spec",))
     # Every object in a dump has a namespace, whether or not its manifest named one.
     if before.namespace and not after.namespace and not is_stored(before.data):
         loss = _loss(before, new, ())
@@ -78,6 +87,16 @@ def _lost_by_edit(before: Manifest, after: Manifest, new: Index) -> Iterator[Eff
             )
             advice = f"keep `namespace: {before.namespace}`"
             yield Effect(after, Severity.ERROR, message, advice, Harm.REMOVED, ("metadata", "name"))
+
+
+def _claims_of_removed_pods(pair: WorkloadPair) -> Iterator[Effect]:
+    manifest, count = pair.new.manifest, pair.new.replicas
+    deletes_claims = dig(manifest.spec, "persistentVolumeClaimRetentionPolicy", "whenScaled") == "Delete"
+    before = pair.old_autoscaler.min_replicas if pair.old_autoscaler else pair.old.replicas
+    if deletes_claims and manifest.spec.get("volumeClaimTemplates") and count is not None and count < (before or 1):
+        message = f"{manifest} goes to {counted(count, 'pod')}, and `whenScaled: Delete` deletes the others' claims"
+        advice = "scale down with `whenScaled: Retain`, and delete the claims when their data is elsewhere"
+        yield Effect(manifest, Severity.ERROR, message, advice, Harm.REMOVED, ("spec", "replicas"))
 
 
 def _loss(manifest: Manifest, new: Index, others: Sequence[Index]) -> str:

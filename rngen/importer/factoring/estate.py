@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import partial
 
-from rngen.data import DataPath, Json
+from rngen.data import DataPath, Json, texts_in
 from rngen.importer.placement import Home
 from rngen.importer.proof import Identity
-from rngen.importer.trees import texts_in, with_values
+from rngen.importer.trees import with_values
 from rngen.profile.variables.syntax import REFERENCE
 
 Texts = dict[str, str]

@@ -2,15 +2,19 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from rngen.data import DataPath
+from rngen.data import DataPath, texts_in
 from rngen.importer.factoring.estate import Entry, Estate, Sharing, Texts, numbered, reference, texts_by_path
-from rngen.importer.trees import texts_in
+from rngen.profile.variables.syntax import OPENING
 
 _VERSIONED = re.compile(r"([^@$]+/)?([^/:@$]+)(:(?=[^/:@$]+$)|@(?=sha256:\w+$))(.+)")
 _FEWEST_PROGRAMS = 3
 _VERSION_LABEL = "app.kubernetes.io/version"
+_OWN_VERSION = re.compile(
+    r"((APP|APPLICATION|SERVICE|IMAGE|BUILD|RELEASE|GIT|DD|SENTRY)_)?(VERSION|TAG|RELEASE|SHA|COMMIT)"
+)
 _LOOKS_LIKE_VERSION = re.compile(r"(?=.*\d)(?=.*\D).{3,}|\d{5,}")
 
 
@@ -27,6 +31,14 @@ class _Version(NamedTuple):
     tags: Texts
 
 
+class _Mention(NamedTuple):
+    """A text that holds an image's tag."""
+
+    path: DataPath
+    tags: Texts
+    with_variable: Texts
+
+
 def use_image_variables(estate: Estate) -> None:
     entries = estate.sharing(Sharing.VARIABLES)
     images: dict[str, list[_Image]] = {environment: [] for environment in estate.settings}
@@ -37,17 +49,24 @@ def use_image_variables(estate: Estate) -> None:
             )
     registries = _define_registry(estate, images)
     versions = _define_versions(estate, images)
+    mentions = {}
+    tags_by_path: defaultdict[DataPath, set[str]] = defaultdict(set)
     for entry in entries:
         own_version = versions.get(entry.service)
         entry.version = own_version.variable if own_version else None
-        changed = {}
-        for path, texts in texts_by_path(entry.variants).items():
-            if path[-1] == "image":
-                changed[path] = _images_with_variables(texts, registries, versions)
-            elif _is_main_tag(entry, path, texts):
-                changed[path] = dict.fromkeys(texts, reference("tag"))
-            elif own_version and path[0] in ("command", "args", "env"):
-                changed[path] = _with_version(texts, own_version)
+        mentions[entry.key] = list(_mentions_of_tag(entry, own_version))
+        for mention in mentions[entry.key]:
+            tags_by_path[mention.path].update(mention.tags.values())
+    for entry in entries:
+        changed = {
+            path: _images_with_variables(texts, registries, versions)
+            for path, texts in texts_by_path(entry.variants).items()
+            if path[-1] == "image"
+        }
+        for mention in mentions[entry.key]:
+            # With one tag it may be chance, as when `PAYMENTS_API_VERSION` is `v1.0.0` too.
+            if len(tags_by_path[mention.path]) > 1 or _says_that_it_is_the_version(mention):
+                changed[mention.path] = mention.with_variable
         entry.replace_texts(changed)
 
 
@@ -72,23 +91,39 @@ def _images_with_variables(texts: Texts, registries: Texts, versions: dict[str, 
     return changed
 
 
-def _is_main_tag(entry: Entry, path: DataPath, texts: Texts) -> bool:
-    if path[-3:-2] != ("env",) and (path[-1] != _VERSION_LABEL or "selector" in path):
-        return False
-    images = {environment: _parse(entry.variants[environment].get("image", "")) for environment in texts}
-    tags = {environment: image.tag for environment, image in images.items() if image and image.separator == ":"}
-    return tags == texts and all(map(_LOOKS_LIKE_VERSION.fullmatch, tags.values()))
+def _mentions_of_tag(entry: Entry, version: _Version | None) -> Iterator[_Mention]:
+    """Yield the texts other than images that hold the entry's tag in each environment."""
+    images = {environment: _parse(fields.get("image", "")) for environment, fields in entry.variants.items()}
+    main_tags = {environment: image.tag for environment, image in images.items() if image and image.separator == ":"}
+    for path, texts in texts_by_path(entry.variants).items():
+        may_be_tag = path[-3:-2] == ("env",) or (path[-1] == _VERSION_LABEL and "selector" not in path)
+        if (
+            may_be_tag
+            and texts.items() <= main_tags.items()
+            and all(map(_LOOKS_LIKE_VERSION.fullmatch, texts.values()))
+        ):
+            yield _Mention(path, texts, dict.fromkeys(texts, reference("tag")))
+        elif version and path[0] in ("command", "args", "env") and (changed := _with_version(texts, version)):
+            yield _Mention(path, {environment: version.tags[environment] for environment in texts}, changed)
 
 
-def _with_version(texts: Texts, version: _Version) -> Texts:
+def _with_version(texts: Texts, version: _Version) -> Texts | None:
     changed = {}
     for environment, text in texts.items():
         tag = version.tags.get(environment, "")
         mention = re.compile(rf"(?<![\w.$]){re.escape(tag)}(?![\w.])")
         if not _LOOKS_LIKE_VERSION.fullmatch(tag) or not mention.search(text):
-            return texts
+            return None
         changed[environment] = mention.sub(reference(version.variable), text)
     return changed
+
+
+def _says_that_it_is_the_version(mention: _Mention) -> bool:
+    """Return whether a text is the version label, a variable such as `APP_VERSION`, or a whole image reference."""
+    path = mention.path
+    if path[-1] == _VERSION_LABEL or (path[-3:-2] == ("env",) and _OWN_VERSION.fullmatch(str(path[-2]))):
+        return True
+    return all(f":{OPENING}" in text for text in mention.with_variable.values())
 
 
 def _define_registry(estate: Estate, images: dict[str, list[_Image]]) -> Texts:

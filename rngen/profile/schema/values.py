@@ -35,7 +35,7 @@ def text(value: Any) -> str:
         return value
     if isinstance(value, dict | list) or value is None:
         fix = "put the text in quotes"
-        if isinstance(value, list):
+        if value is not None:
             fix = f"give one value; if the brackets are part of it, {fix}"
         raise BadValueError(f"expected text, but this is {described(value)}", fix)
     return spelled(value)

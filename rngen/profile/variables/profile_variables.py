@@ -12,6 +12,7 @@ from rngen.profile.parameters import Parameters
 from rngen.profile.variables.scope import COMMAND_LINE, BuiltIn, Definition, Scope, VariableError, definitions_in
 from rngen.profile.variables.substitution import Outline, Substitution, outline_of
 from rngen.profile.variables.syntax import OPENING, REFERENCE, Deferred
+from rngen.profile.variables.unsubstituted import variables_without_dollar
 
 _NEVER_SUBSTITUTED = ("vars", "extends", "archetype")
 
@@ -67,8 +68,9 @@ class ProfileVariables:
         return layer._replace(data=layer.data | {"namespace": Deferred.of(text, written.validate)})
 
     def findings(self) -> Iterator[Finding]:
-        """Yield the faults of the variables at the top, used or not, and a warning for each `--var` that is not."""
+        """Yield the faults of the variables at the top, used or not, and warnings of those that are miswritten."""
         yield from (finding for finding, is_local in faults_of(self.top, self._at_top) if not is_local)
+        yield from variables_without_dollar(self._files, self._known_names)
         undefined = self._given.keys() - self._defined
         if not undefined:
             return

@@ -1,14 +1,18 @@
-"""Warns of `${{ NAME }}` in a profile that has no variables, where it would reach the cluster as it is."""
+"""Warns of what was meant as a variable, and would reach the cluster as it is."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
-from rngen.data import DataPath
+from rngen.data import DataPath, texts_in
 from rngen.diagnostics.finding import Finding, Severity
 from rngen.profile.layering.merging import Layer
 from rngen.profile.variables.substitution import Outline, outline_of
-from rngen.profile.variables.syntax import ESCAPED_OPENING, OPENING, REFERENCE
+from rngen.profile.variables.syntax import ESCAPED_OPENING, NAME, OPENING, REFERENCE
 
+_RULE = "variable-not-substituted"
+_WITHOUT_DOLLAR = re.compile(rf"\{{\{{(?<!\$\{{\{{)\s*({NAME})\s*\}}\}}")
+_MAY_HOLD_TEMPLATES = frozenset(("objects", "configFiles", "annotations", "podAnnotations", "patches"))
 _FIX = f"add `vars` at the top, even as `vars: {{}}`; with that, `{ESCAPED_OPENING}` stands for the text `{OPENING}`"
 
 
@@ -21,7 +25,19 @@ def unsubstituted_variables(files: Sequence[Layer]) -> Iterator[Finding]:
             if reference:
                 message = f"`{reference[0]}` stays as it is, because the profile has no `vars`"
                 location = file.document.locate(path, key=is_key)
-                yield Finding("variable-not-substituted", Severity.WARNING, message, _FIX, location)
+                yield Finding(_RULE, Severity.WARNING, message, _FIX, location)
+
+
+def variables_without_dollar(files: Sequence[Layer], names: Collection[str]) -> Iterator[Finding]:
+    """Yield a warning for each `{{ NAME }}` of the profile's own variables, outside what may be another's template."""
+    for file in files:
+        if names and any(name in names for name in _WITHOUT_DOLLAR.findall(file.document.source.text)):
+            for path, text in texts_in(file.data):
+                name = next((name for name in _WITHOUT_DOLLAR.findall(text) if name in names), None)
+                if name and _MAY_HOLD_TEMPLATES.isdisjoint(path):
+                    message = f"`{{{{ {name} }}}}` stays as it is, because a variable starts with `$`"
+                    fix = f"write `{OPENING} {name} }}}}`"
+                    yield Finding(_RULE, Severity.WARNING, message, fix, file.document.locate(path))
 
 
 def _texts(value: Any, outline: Outline, path: DataPath) -> Iterator[tuple[DataPath, str, bool]]:

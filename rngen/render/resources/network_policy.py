@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from rngen.data import Json
+from rngen.kube.network_policies import NAMESPACE_LABEL
 from rngen.profile.workload import NAME_LABEL
 from rngen.render.context import MetadataVariables, ObjectPlan, RenderContext
 from rngen.render.resources.jobs import pod_name_label
 
 _SECTION = ("networkPolicy",)
-_NAMESPACE_LABEL = "kubernetes.io/metadata.name"
 _DNS = {"ports": [{"port": 53, "protocol": "UDP"}, {"port": 53, "protocol": "TCP"}]}
 
 
@@ -101,4 +101,4 @@ def _pods_of(context: RenderContext, position: int, name: str) -> Iterator[Json]
 
 
 def _in_namespace(namespace: str) -> Json:
-    return {"namespaceSelector": {"matchLabels": {_NAMESPACE_LABEL: namespace}}}
+    return {"namespaceSelector": {"matchLabels": {NAMESPACE_LABEL: namespace}}}

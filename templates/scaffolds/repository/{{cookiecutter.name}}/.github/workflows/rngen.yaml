@@ -34,6 +34,13 @@ jobs:
           python -m pip install -- "${RNGEN_SOURCE:?set this repository variable to where pip can get rngen}"
       - name: Check the profiles
         run: rngen check profiles --strict --format github
+      - name: Compare the committed output
+        if: hashFiles('output/**/.rngen-index') != ''
+        shell: bash
+        run: |
+          options=(-o output --check)
+          if grep -rqx kustomization.yaml --include=.rngen-index output; then options+=(--kustomize); fi
+          rngen render profiles "${options[@]}"
       - name: Review the change
         if: github.event_name == 'pull_request'
         shell: bash
