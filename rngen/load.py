@@ -1,6 +1,5 @@
 """The one way from a PATH to an object index."""
 
-import os
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -8,10 +7,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from rngen.checks.registry import Rule, Stage, leaves_objects_unread, stage_of
 from rngen.data import Json
-from rngen.diagnostics.finding import Finding, InputError, Location, Severity, error, has_errors
+from rngen.diagnostics.finding import Finding, InputError, Location, error, has_errors
 from rngen.diagnostics.positions import Document, Source
 from rngen.files.reading import Root
-from rngen.files.submodules import empty_submodules, glob_reaches, not_checked_out
+from rngen.git_findings import submodules_under, with_git_findings
 from rngen.inputs import Inputs
 from rngen.kube.autoscalers import AUTOSCALER_KINDS
 from rngen.kube.index import Index
@@ -46,11 +45,11 @@ def load(paths: Sequence[str], options: Options) -> list[ObjectSet]:
     """Load each environment as a set of its own, then the manifests as one. An unreadable file becomes a finding."""
     inputs = Inputs(paths)
     environments = load_environments(inputs.profiles, inputs.maybe_layers, options) if inputs.profiles else {}
-    sets = _with_git_findings(list(environments.values()))
+    sets = with_git_findings(list(environments.values()))
     layers = [str(path) for path, _ in inputs.profiles if path not in environments]
     if inputs.manifests or inputs.findings or not sets:
         sets.append(_load_documents(inputs.manifests, options.version, inputs.findings))
-    findings = [*sets[-1].findings, *_submodules_under(paths)]
+    findings = [*sets[-1].findings, *submodules_under(paths)]
     return [*sets[:-1], replace(sets[-1], findings=findings, skipped=inputs.skipped, layers=layers)]
 
 
@@ -88,14 +87,14 @@ def load_profile(path: Path, options: Options, overlay: Json | None = None, sour
     except InputError as exc:
         return _unreadable(path, exc)
     loaded = render_profile(profile.with_overlay(overlay) if overlay else profile, options.version)
-    return _with_git_findings([loaded])[0]
+    return with_git_findings([loaded])[0]
 
 
 def load_profiles(sources: Mapping[Path, Source | None], options: Options) -> list[ObjectSet]:
     """Load several profiles side by side. A file that they share is read once."""
     from rngen.profile.environments import read_named
 
-    return _with_git_findings(_render_candidates(read_named(sources, options.root, options.parameters), options))
+    return with_git_findings(_render_candidates(read_named(sources, options.root, options.parameters), options))
 
 
 def load_directories(paths: Sequence[Path], rendered: Collection[str], options: Options) -> dict[Path, ObjectSet]:
@@ -121,7 +120,7 @@ def load_directories(paths: Sequence[Path], rendered: Collection[str], options: 
         if not any(found.resolve().is_relative_to(path.resolve()) for found in environments):
             fix = "name a file with `workloads` or `extends`, or the directory that holds it"
             raise InputError(error("missing-value", "there is no environment here", fix, Location(str(path))))
-    return dict(zip(environments, _with_git_findings(list(environments.values())), strict=True))
+    return dict(zip(environments, with_git_findings(list(environments.values())), strict=True))
 
 
 def render_profile(profile: "Profile", version: int | None) -> ObjectSet:
@@ -160,23 +159,6 @@ def _unreadable(path: Path, exc: InputError) -> ObjectSet:
     return ObjectSet(Index([]), exc.findings, str(path))
 
 
-def _with_git_findings(sets: list[ObjectSet]) -> list[ObjectSet]:
-    """Add a finding for each config file that git ignores, and each submodule that a glob needs and lacks."""
-    if not sets:
-        return sets
-    from rngen.render.ignored_files import IgnoredFiles
-
-    ignored = IgnoredFiles(loaded.index for loaded in sets)
-    checked = []
-    for loaded in sets:
-        findings = list(loaded.findings)
-        if loaded.profile:
-            findings += ignored.findings(loaded.profile, loaded.index)
-            findings += _submodules_in_globs(loaded.profile)
-        checked.append(replace(loaded, findings=findings))
-    return checked
-
-
 def load_environments(
     files: Sequence[tuple[Path, Source]],
     maybe_layers: Collection[Path],
@@ -192,24 +174,6 @@ def load_environments(
         for candidate, loaded in zip(candidates, _render_candidates(candidates, options), strict=True)
         if candidate.is_environment(loaded.findings, has_objects=bool(loaded.parts))
     }
-
-
-def _submodules_in_globs(profile: "Profile") -> Iterator[Finding]:
-    """Yield an error for each glob of `extends` that reaches into a submodule which is not checked out."""
-    for submodule in empty_submodules(profile.root):
-        for file in profile.files:
-            for position, pattern in enumerate(file.data.get("extends") or ()):
-                if glob_reaches(file.path.parent, pattern, submodule):
-                    yield not_checked_out(submodule, Severity.ERROR, file.document.locate(("extends", position)))
-
-
-def _submodules_under(paths: Sequence[str]) -> Iterator[Finding]:
-    """Yield a warning for each submodule in these directories that is not checked out."""
-    for directory in filter(Path.is_dir, map(Path, paths)):
-        root = Root.around(directory / ".gitmodules")
-        for submodule in empty_submodules(root):
-            if submodule.is_relative_to(directory.resolve()):
-                yield not_checked_out(submodule, Severity.WARNING, Location(os.path.relpath(submodule)))
 
 
 def _load_documents(

@@ -15,10 +15,10 @@ from rngen.diagnostics.finding import Finding, Location, error, has_errors
 from rngen.diagnostics.text import format_folded, tally
 from rngen.diagnostics.wording import counted, suggest
 from rngen.files.locking import locked
-from rngen.files.reading import STDIN, Root, read_source
+from rngen.files.reading import STDIN, read_source
 from rngen.load import Options, load_directories, load_profiles
 from rngen.object_set import ObjectSet
-from rngen.render.output import INDEX, Update, plan_update, rendered_profiles
+from rngen.render.output import Update, plan_update, refuse_overlaps, rendered_profiles
 
 
 @click.command(
@@ -72,7 +72,6 @@ def command(
         click.get_current_context().with_resource(locked(output))
     config = load_config()
     by_path = _load(profiles, output, options._replace(screen_with=list(config.rules.values())))
-    paths = list(by_path)
     sets = list(by_path.values())
     _stop_on_errors(sets, config, output)
     known = dict.fromkeys(name for loaded in sets for name in loaded.parts)
@@ -83,11 +82,11 @@ def command(
         for loaded in sets:
             sys.stdout.writelines(text for name, text in loaded.parts.items() if not only or name in only)
         return
-    updates = _plan_updates(paths, sets, output, kustomize, only)
+    updates = _plan_updates(by_path, output, kustomize, only)
     if check_only:
         _report_stale(updates)
         return
-    updates = [_with_owner(update, path) for update, path in zip(updates, paths, strict=True)]
+    updates = [update.with_owner(path) for update, path in zip(updates, by_path, strict=True)]
     if any(update.needs_guard(is_partial=bool(only)) for update in updates):
         from rngen.diff.guard import refuse_harm
 
@@ -110,41 +109,15 @@ def _load(profiles: tuple[str, ...], output: Path | None, options: Options) -> d
     return load_directories(paths, rendered, options)
 
 
-def _plan_updates(
-    paths: list[Path], sets: list[ObjectSet], output: Path, kustomize: bool, only: tuple[str, ...]
-) -> list[Update]:
-    updates = []
-    by_environment: dict[str, Path] = {}
-    for path, loaded in zip(paths, sets, strict=True):
-        assert loaded.profile is not None
-        environment = loaded.profile.environment
-        other = by_environment.setdefault(environment.casefold(), path)
-        if other != path:
-            raise click.UsageError(
-                f"{other} and {path} would both go to {output / environment}; give each an `environment` of its own"
-            )
-        directory = output / environment
-        updates.append(plan_update(directory, path, loaded.profile.root, loaded.parts, kustomize=kustomize, only=only))
-    for environment, path in by_environment.items():
-        for parent in Path(environment).parents:
-            outer = by_environment.get(parent.as_posix())
-            if outer:
-                raise click.UsageError(
-                    f"the output of {path} would be inside that of {outer}, and be applied with it; "
-                    "give one of them another `environment`"
-                )
-    return updates
-
-
-def _with_owner(update: Update, profile: Path) -> Update:
-    """Record and check the profile's repository, if the directory is outside it and so may be shared."""
-    work_tree = Root.around(profile).directory
-    if not (work_tree / ".git").exists() or Root.around(update.directory / INDEX).directory == work_tree:
-        return update
-    from rngen.diff.git import first_commits
-
-    commits = first_commits(work_tree)
-    return update if commits is None else update.owned_by(commits)
+def _plan_updates(by_path: dict[Path, ObjectSet], output: Path, kustomize: bool, only: tuple[str, ...]) -> list[Update]:
+    profiles = {path: loaded.profile for path, loaded in by_path.items() if loaded.profile}
+    refuse_overlaps(output, {path: profile.environment for path, profile in profiles.items()})
+    return [
+        plan_update(
+            output / profile.environment, path, profile.root, by_path[path].parts, kustomize=kustomize, only=only
+        )
+        for path, profile in profiles.items()
+    ]
 
 
 def _stop_on_errors(sets: list[ObjectSet], config: Config, output: Path | None) -> None:

@@ -40,14 +40,3 @@ def _export(git_directory: Path, work_tree: Path, tree: str, target: Path) -> li
             except CannotRunError:
                 missing.append(target / name)
     return missing
-
-
-def first_commits(work_tree: Path) -> list[str] | None:
-    """Return the commits that a history starts from, its own first. Return None if this clone cannot tell."""
-    try:
-        if git(work_tree, "rev-parse", "--is-shallow-repository") == "true":
-            return None
-        roots = ("rev-list", "--max-parents=0", "--ignore-missing", "HEAD")
-        return [*git(work_tree, *roots, "--first-parent", "--").split(), *git(work_tree, *roots, "--").split()]
-    except CannotRunError:
-        return None

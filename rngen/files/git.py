@@ -26,3 +26,14 @@ def git(directory: Path, *arguments: str, failure: str = "", **variables: str) -
     if code:
         raise CannotRunError("\n".join(filter(None, [failure or f"`git {arguments[0]}` failed", complaint.strip()])))
     return output.rstrip("\r\n")
+
+
+def first_commits(work_tree: Path) -> list[str] | None:
+    """Return the commits that a history starts from, its own first. Return None if this clone cannot tell."""
+    try:
+        if git(work_tree, "rev-parse", "--is-shallow-repository") == "true":
+            return None
+        roots = ("rev-list", "--max-parents=0", "--ignore-missing", "HEAD")
+        return [*git(work_tree, *roots, "--first-parent", "--").split(), *git(work_tree, *roots, "--").split()]
+    except CannotRunError:
+        return None

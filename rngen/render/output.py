@@ -51,14 +51,22 @@ class Update(NamedTuple):
             return bool(self.changes)
         return any(change.old for change in self.changes)
 
-    def owned_by(self, first_commits: Sequence[str]) -> "Update":
-        """Return the update with its repository recorded. Raise InputError if another one wrote the directory."""
+    def with_owner(self, profile: Path) -> "Update":
+        """Record the profile's repository, if the directory is outside it. Raise InputError if another wrote there."""
+        work_tree = Root.around(profile).directory
+        if not (work_tree / ".git").exists() or Root.around(self.directory / INDEX).directory == work_tree:
+            return self
+        from rngen.files.git import first_commits
+
+        commits = first_commits(work_tree)
+        if commits is None:
+            return self
         owner = self.before.repository
-        if owner and owner not in first_commits:
+        if owner and owner not in commits:
             message = f"{self.directory} holds the output of another repository, whose first commit is {owner[:12]}"
             fix = "render to another directory; to take this one over, delete the index's `repository` line"
             raise _refuse(self.directory / INDEX, message, fix)
-        return self._replace(after=self.after._replace(repository=owner or next(iter(first_commits), "")))
+        return self._replace(after=self.after._replace(repository=owner or next(iter(commits), "")))
 
     def apply(self) -> None:
         """Write and remove the files. Meanwhile the index lists old and new ones, so a kill loses track of none."""
@@ -107,6 +115,22 @@ def plan_update(
         if old != new:
             changes.append(FileChange(path, old, new))
     return Update(directory, changes, before, OutputIndex(source, kept | frozenset(wanted), before.repository))
+
+
+def refuse_overlaps(output: Path, environments: Mapping[Path, str]) -> None:
+    """Raise CannotRunError if one profile's directory would be another's, or inside it."""
+    by_environment: dict[str, Path] = {}
+    for path, environment in environments.items():
+        other = by_environment.setdefault(environment.casefold(), path)
+        if other != path:
+            fix = "give each an `environment` of its own"
+            raise CannotRunError(f"{other} and {path} would both go to {output / environment}; {fix}")
+    for environment, path in by_environment.items():
+        for parent in Path(environment).parents:
+            outer = by_environment.get(parent.as_posix())
+            if outer:
+                message = f"the output of {path} would be inside that of {outer}, and be applied with it"
+                raise CannotRunError(f"{message}; give one of them another `environment`")
 
 
 def rendered_profiles(output: Path) -> set[str]:
