@@ -78,7 +78,10 @@ def as_github(report: Report) -> str:
     for finding in report.findings:
         file, line, column, width, *_ = finding.location
         place = {"file": file, "line": line, "col": column, "endColumn": column + width, "title": finding.rule}
-        lines.append(_workflow_command(_GITHUB_LEVELS[finding.severity], place, _full_message(finding)))
+        message = _full_message(finding)
+        if finding.related:
+            message += f"\nsee also: {finding.related.file}:{finding.related.line}"
+        lines.append(_workflow_command(_GITHUB_LEVELS[finding.severity], place, message))
     lines += [_workflow_command("notice", {"title": "Not judged"}, line) for line in _skipped_lines(report.skipped)]
     return "".join(lines)
 

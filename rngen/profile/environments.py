@@ -65,7 +65,10 @@ def find_candidates(
             chain = chain_of(path)
             extended.update(dict.fromkeys(chain.broken))
             extended.update(list(chain.files.items())[:-1])
-    globbed_directories = {directory for chain in chains.values() for directory in _globbed_directories(chain)}
+    globbed_directories: set[Path] = set()
+    for path, chain in chains.items():
+        if chain.globbed_directories:  # a directory around the file itself holds environments too
+            globbed_directories |= chain.globbed_directories.difference(path.resolve().parents)
     for path, _ in files:
         real_path = os.path.realpath(path)
         is_unreadable = path in chains and bool(chains[path].unreadable)
@@ -84,17 +87,11 @@ def find_candidates(
             yield Candidate(path, _profile(chain_of(path), parameters), is_extended=True, is_edited=path in edited)
 
 
-def _globbed_directories(chain: Chain) -> set[Path]:
-    """Return the directories that a profile takes layers from by a glob, but for those around its own file."""
-    directories = set(map(Path, {os.path.dirname(match) for matches in chain.globs for match in matches}))  # noqa: PTH120
-    return directories.difference(Path(list(chain.files)[-1]).parents) if directories else directories
-
-
 def _missed_by_a_glob(profile: Profile, globbed_directories: set[Path]) -> Iterator[Finding]:
     """Yield a warning if an environment looks like a service's file that was meant to be a layer."""
     file = profile.files[-1]
     is_among_layers = not globbed_directories.isdisjoint(file.path.resolve().parents)
-    if is_among_layers and file.data.keys().isdisjoint(("extends", "namespace", "environment")):
+    if is_among_layers and not profile.settings.get("namespace") and "environment" not in file.data:
         message = "this file stands among layers, but nothing extends it, so it is an environment of its own"
         fix = "move or rename it, or widen the glob, as to `services/**/*.yaml`; if it is one, give it a `namespace`"
         yield Finding("layer-not-extended", Severity.WARNING, message, fix, file.document.locate(()))

@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from rngen.data import DataPath, Json, dig, dotted
 from rngen.diagnostics.finding import Finding, error
 from rngen.profile.loading import Chain, ProfileFile
+from rngen.profile.variables.syntax import REFERENCE
 
 GLOB_CONFLICT = "glob-conflict"
 _SHARED_SECTIONS = ("defaults", "overrides", "quota", "prices", "dependencies")
@@ -84,29 +86,29 @@ def _set_twice(later: ProfileFile, earlier: ProfileFile, path: DataPath) -> Find
 
 
 def variable_conflicts(chain: Chain, siblings: list[list[str]]) -> Iterator[Finding]:
-    """Yield an error where one service's file changes a variable at the top, and so for the other services too."""
-    services = {sibling[-1] for sibling in siblings if _brings_workloads(chain.files[sibling[-1]])}
-    if len(services) < 2:
-        return
-    setters: defaultdict[str, list[str]] = defaultdict(list)
-    for real_path, file in chain.files.items():
+    """Yield an error where one service's file changes a variable at the top that another file uses."""
+    setters: defaultdict[str, list[ProfileFile]] = defaultdict(list)
+    for file in chain.files.values():
         for name in file.data.get("vars") or ():
-            setters[name].append(real_path)
-    for name, (*weaker, strongest) in setters.items():
-        later = chain.files[strongest]
-        others = [
-            chain.files[path] for path in weaker if chain.files[path].data["vars"][name] != later.data["vars"][name]
-        ]
-        if strongest in services and others:
-            here, there = (file.document.locate(("vars", name), key=True) for file in (later, others[-1]))
+            setters[name].append(file)
+    changed = {name: files for name, files in setters.items() if len(files) > 1}
+    if not changed:
+        return
+    users: defaultdict[str, set[Path]] = defaultdict(set)
+    first_files: dict[str, Path] = {}
+    for file in chain.files.values():
+        for name in REFERENCE.findall(file.document.source.text):
+            users[name].add(file.path)
+        for workload in file.data.get("workloads") or ():
+            first_files.setdefault(workload, file.path)
+    services = {chain.files[sibling[-1]].path for sibling in siblings}.intersection(first_files.values())
+    for name, (*weaker, strongest) in changed.items():
+        others = [file for file in weaker if file.data["vars"][name] != strongest.data["vars"][name]]
+        if others and strongest.path in services and len(services) > 1 and users[name] - {strongest.path}:
+            here, there = (file.document.locate(("vars", name), key=True) for file in (strongest, others[-1]))
             message = f"{here.file} changes the variable `{name}` of {there.file}, for every workload of the profile"
             fix = "move it to the `vars` of its own workloads, or set it in the file that extends them"
             yield error(GLOB_CONFLICT, message, fix, here, there)
-
-
-def _brings_workloads(file: ProfileFile) -> bool:
-    """Return whether a file defines a workload, rather than only adjusting some."""
-    return any("archetype" in (entry or ()) for entry in (file.data.get("workloads") or {}).values())
 
 
 def namespace_conflicts(chain: Chain, siblings: list[list[str]]) -> Iterator[Finding]:

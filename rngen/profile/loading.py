@@ -102,6 +102,8 @@ class Chain:
         """The real paths of the files that are there but could not be parsed."""
         self.globs: list[list[str]] = []
         """For each pattern with several matches, their real paths."""
+        self.globbed_directories: set[Path] = set()
+        """Where its patterns start, as real paths."""
         self._extended: defaultdict[str, list[str]] = defaultdict(list)
         self.root = root
         self._reader = reader
@@ -142,7 +144,7 @@ class Chain:
                     self._extend(file, position, path, trail)
                 except InputError as exc:
                     self.unreadable += exc.findings
-            if _WILDCARD.search(pattern):
+            if len(paths) > 1:
                 self.globs.append(extended[first_match:])
         self.files[trail[-1]] = file
 
@@ -188,6 +190,7 @@ class Chain:
             return [base]
         if ".." in rest or not self.root.contains(base):
             raise refuse_outside(self.root, pattern, _extends_location(file, position))
+        self.globbed_directories.add(base.resolve())
         try:
             found = sorted(path for path in base.glob("/".join(rest)) if not path.name.startswith("."))
         except ValueError:

@@ -82,6 +82,11 @@ def test_a_users_text_cannot_end_a_github_annotation(rngen, write):
     assert "title=keda-triggers::ScaledObject `shop` has two triggers named `a%0A::error::100%25`%0Awhy: " in finding
 
 
+def test_a_github_annotation_names_the_other_half_of_a_conflict(rngen, write):
+    text = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\n"
+    assert "see also: a.yaml:3" in rngen("check", write("a.yaml", f"{text}---\n{text}"), "--format", "github").stdout
+
+
 def test_a_github_annotation_has_no_control_character(rngen):
     text = text_of('Deployment: {metadata: {name: "a\\e[2J\\rb"}}')
     lines = rngen("check", "-", "--format", "github", input=text).stdout.split("\n")

@@ -98,7 +98,24 @@ def namespace_named(name):
 
 
 CALLED = profile(web=workload(), api=CALLS_WEB)
+URL_IN_SETTINGS = {"ConfigMap/settings": {"apiVersion": "v1", "data": {"WEB": "http://web"}}}
 HARMFUL = {
+    "client through a ConfigMap shut out": (
+        profile(objects=URL_IN_SETTINGS, web=workload(), api=workload(**READS_SETTINGS)),
+        profile(
+            objects=URL_IN_SETTINGS,
+            web=workload(networkPolicy={"fromNamespaces": ["other"]}),
+            api=workload(**READS_SETTINGS),
+        ),
+        "traffic-cut",
+        "which call",
+    ),
+    "policy takes the Service's port": (
+        profile(web=workload(**admitting(8080)), api=CALLS_WEB),
+        profile(web=workload(**admitting(80)), api=CALLS_WEB),
+        "traffic-cut",
+        "which call",
+    ),
     "claims go with their pods": (database(3, "Retain"), database(2, "Delete"), "removed", "the others' claims"),
     "secret renamed": (making_secret("web"), making_secret("other"), "removed", "no longer makes the Secret `web`"),
     "stopped under a client": (CALLED, profile(web=workload(replicas=0), api=CALLS_WEB), "traffic-cut", "every pod"),
@@ -161,6 +178,15 @@ HARMFUL = {
     ),
 }
 EVERYDAY = {
+    "a stopped database stays so": (database(0, "Delete"), database(0, "Delete").replace("web:1", "web:2")),
+    "stopped, with its own job": (
+        web(env={"SELF": "http://web"}, **MIGRATES),
+        web(env={"SELF": "http://web"}, replicas=0, **MIGRATES),
+    ),
+    "a stopped client is shut out": (
+        profile(web=workload(), api=CALLS_WEB | {"replicas": 0}),
+        profile(web=workload(networkPolicy={"fromNamespaces": ["other"]}), api=CALLS_WEB | {"replicas": 0}),
+    ),
     "fewer pods that keep their claims": (database(3, "Retain"), database(2, "Retain")),
     "stopped with its client": (CALLED, profile(web=workload(replicas=0), api=CALLS_WEB | {"replicas": 0})),
     "a policy that admits the client": (CALLED, called_under(pods_named("api"))),

@@ -23,7 +23,7 @@ TEAM = "defaults: {env: {TEAM: %s}}\n"
         ("overrides: {replicas: 2}\n" + web(), "overrides: {replicas: 3}\n" + API),
         ("quota: {pods: 20}\n" + web(), "quota: {pods: 30}\n" + API),
         ("namespace: shop\n", "namespace: pay\n"),
-        ("vars: {registry: a}\n" + web(), "vars: {registry: b}\n" + API),
+        ("vars: {registry: a}\n" + web("env: {A: '${{ registry }}'}"), "vars: {registry: b}\n" + API),
     ],
 )
 def test_a_conflict_shows_both_files(refused, write, first, second):
@@ -38,14 +38,18 @@ def test_a_service_may_not_change_a_variable_for_the_others_unless_the_environme
     write("house.yaml", "vars: {registry: ours}\n")
     write("s/a.yaml", web())
     write("s/b.yaml", "vars: {registry: vendor}\n" + API)
+    assert render("extends: [house.yaml, s/*.yaml]\n").kinds.count("Deployment") == 2
+    write("s/a.yaml", web("env: {FROM: '${{ registry }}'}"))
     assert refused("extends: [house.yaml, s/*.yaml]\n")[1] == [("glob-conflict", "s/b.yaml:1:8")]
     assert render("extends: [house.yaml, s/*.yaml]\nvars: {registry: mirror}\n").kinds.count("Deployment") == 2
 
 
-@pytest.mark.parametrize("name", ["s/team/api.yaml", "s/api.yml"])
-def test_a_service_that_the_glob_misses_is_not_silently_an_environment(rngen, write, name):
-    write("pro.yaml", GLOB)
-    write("s/a.yaml", web())
+@pytest.mark.parametrize(
+    ("glob", "name"), [("s/*.yaml", "s/team/api.yaml"), ("s/*.yaml", "s/api.yml"), ("s/*/a.yaml", "s/api/a.yml")]
+)
+def test_a_service_that_the_glob_misses_is_not_silently_an_environment(rngen, write, glob, name):
+    write("pro.yaml", f"extends: {glob}\n")
+    write(glob.replace("*", "web"), web())
     write(name, API)
     result = rngen("check", ".", "--strict")
     assert (result.exit_code, "layer-not-extended" in result.stdout) == (1, True)

@@ -228,7 +228,7 @@ def test_show_gives_each_variable_and_where_it_was_set(rngen, write):
 
 def test_a_variable_without_its_dollar_draws_a_warning_but_another_programs_template_does_not(rngen, write):
     fields = """
-        env: {HOST: "api.{{ domain }}", LEGEND: "{{ pod }}"}
+        env: {HOST: "api.{{ domain }}", LEGEND: "{{ pod }} in {{ domain }}"}
         podAnnotations: {example.com/template: "{{ domain }}"}"""
     result = rngen("check", write("pro.yaml", web(fields, top="vars: {domain: example.com}")), "--format=json")
     [finding] = json.loads(result.stdout)["findings"]

@@ -207,6 +207,8 @@ def test_far_fewer_pods_get_more_memory(record, tune):
         (WEB, {"throttledShare": 0.4}, "CPU request", "throttled in 40%"),
         (WEB, {"throttledShare": 0.4}, "`cpu` target", "The autoscaler stays: the container was throttled"),
         (WEB + "overrides: {autoscaling: {minReplicas: 6}}\n", {}, "minimum", "`autoscaling.minReplicas` stays"),
+        (WEB + "overrides: {autoscaling: {maxReplicas: 20}}\n", {}, "CPU request", "would have to follow"),
+        (WEB + "overrides: {resources: {limits: {memory: 1Gi}}}\n", {}, "memory request", "`overrides` sets it"),
         (WEB + "overrides: {resources: {requests: {cpu: 1}}}\n", {}, "CPU request", "`overrides` sets it"),
         (WEB + "overrides: {resources: {requests: {memory: 1Gi}}}\n", {}, "memory request", "`overrides` sets it"),
         (WEB.replace("# a guess", "\n      limits: {cpu: request}"), {}, "CPU request", "equals the limit"),
@@ -227,7 +229,6 @@ def test_it_says_what_it_declined_to_touch(record, tune, profile, usage, setting
         (FIXED, {}, {"peakCpu": "380m"}, "400m", "the busiest pod"),
         (WEB + "    startupSeconds: 120\n", {"startupCpu": "1000m"}, {}, "400m", "would outlast its probe"),
         (WEB.replace("20}", "300}"), {}, {}, "300m", "over 1,000 pods"),
-        (WEB + "overrides: {autoscaling: {maxReplicas: 20}}\n", {}, {}, None, "`overrides` sets the maximum"),
     ],
 )
 def test_the_request_stays_above_what_the_even_load_needs(record, tune, profile, more, usage, request_, reason):
@@ -235,6 +236,21 @@ def test_the_request_stays_above_what_the_even_load_needs(record, tune, profile,
     web = tune(profile)["web"]
     assert web["new"].get("CPU request") == request_
     assert reason in web["onBounds"][0]
+
+
+@pytest.mark.parametrize("limit", ["request", "2Gi"])
+def test_an_overridden_limit_that_need_not_change_does_not_hold_the_request(record, tune, limit):
+    record(wave(), peakMemory="1000Mi", oomKills=3)
+    overrides = f"overrides: {{resources: {{limits: {{memory: {limit}}}}}}}\n"
+    assert tune(WEB + overrides)["web"]["new"]["memory request"] == "1408Mi"
+
+
+def test_a_throttled_workload_gets_more_to_meet_an_expectation_and_nothing_bolder(record, tune):
+    record(wave(high=12000), throttledShare=0.15, more={"expect": {"maxOverloadSeconds": 0}})
+    new = tune(WEB.replace("20}", "8}"))["web"]["new"]
+    assert int(new["maximum"]) > 12
+    assert int(new.get("minimum", 6)) >= 6
+    assert int(new.get("`cpu` target", "60%").rstrip("%")) <= 60
 
 
 def test_a_stateful_set_keeps_its_pods_unless_tuning_allows_others(record, tune):
@@ -283,6 +299,9 @@ def test_a_sidecar_that_jobs_run_too_keeps_its_memory(record, tune):
     web = tune(WEB + proxy + "    jobs: {migrate: {command: [migrate]}}\n")["web"]
     assert "memory request" in web["new"]
     assert "The memory of `proxy` stays: the workload's jobs run it too" in " ".join(web["declined"])
+    path.write_text(path.read_text().replace("Deployment", "CronJob"))
+    as_cron_job = FIXED.replace("replicas: 12", "kind: CronJob\n    cronJob: {schedule: 0 3 * * *}")
+    assert "memory request of `proxy`" in tune(as_cron_job + proxy)["web"]["new"]
 
 
 @pytest.mark.parametrize(

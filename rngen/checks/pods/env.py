@@ -1,15 +1,17 @@
-"""Rules on references in a container's environment variables that nothing will fill in."""
+"""Rules on references in a container's variables and arguments that nothing will fill in."""
 
 import re
+from collections.abc import Iterator
 
 from rngen.checks.registry import Category, Outcomes, rule
+from rngen.data import DataPath
 from rngen.diagnostics.finding import Severity, Skipped
 from rngen.kube.index import Index
 from rngen.kube.violation import Violation
 from rngen.kube.workloads import Container
 
 _REFERENCE = re.compile(r"\$\$|\$\(([^()$]+)\)")
-_HELM_ACTION = re.compile(r"\{\{[^{}]{0,100}?\.(?:Values|Release|Chart)\.[^{}]{1,100}\}\}")
+_HELM_ACTION = re.compile(r'\{\{[^{}]{0,100}?(?:\.(?:Values|Release|Chart)\.|\binclude ")[^{}]{1,100}\}\}')
 
 
 @rule("env-order", Severity.WARNING, Category.PODS, Container)
@@ -46,7 +48,7 @@ def env_order(container: Container, index: Index) -> Outcomes:
 
 @rule("helm-syntax", Severity.WARNING, Category.PODS, Container)
 def helm_syntax(container: Container, index: Index) -> Outcomes:
-    """A variable holds a piece of a Helm template, which nothing renders.
+    """A variable or an argument holds a piece of a Helm template, which nothing renders.
 
     In a profile, set the value under `vars` and write `${{ NAME }}`.
 
@@ -57,10 +59,16 @@ def helm_syntax(container: Container, index: Index) -> Outcomes:
         container: {env: [{name: HOST, value: db}]}
     """
     for position, variable in enumerate(container.data.get("env", ())):
-        action = "{{" in variable.get("value", "") and _HELM_ACTION.search(variable["value"])
-        if action:
-            path = (*container.path, "env", position, "value")
-            message = f"`{variable.get('name')}` of {container} holds Helm's `{action[0]}`"
-            yield Violation(
-                container.manifest, path, message, "The process gets that text as it stands.", "write the value"
-            )
+        if "{{" in variable.get("value", ""):
+            yield from _helm_action_in(variable["value"], ("env", position, "value"), container)
+    for field in ("command", "args"):
+        for position, text in enumerate(container.data.get(field, ())):
+            yield from _helm_action_in(text, (field, position), container)
+
+
+def _helm_action_in(text: str, path: DataPath, container: Container) -> Iterator[Violation]:
+    action = _HELM_ACTION.search(text)
+    if action:
+        message = f"{container} gets Helm's `{action[0]}` as it stands"
+        why = "Nothing renders it, so the process sees that text in place of a value."
+        yield Violation(container.manifest, (*container.path, *path), message, why, "write the value")

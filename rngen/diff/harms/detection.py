@@ -7,9 +7,10 @@ from rngen.diagnostics.finding import Severity
 from rngen.diff.changes import REPLICAS, Change, is_autoscaled
 from rngen.diff.effect import Effect, Harm
 from rngen.diff.harms.autoscaler_loss import lost_autoscalers
+from rngen.diff.harms.clients import lost_clients
 from rngen.diff.harms.exposure import lost_exposure
 from rngen.diff.harms.immutable import immutable_edits
-from rngen.diff.harms.policies import blocked_ports, shut_out_clients
+from rngen.diff.harms.policies import blocked_ports
 from rngen.diff.harms.removals import removals
 from rngen.diff.harms.routes import lost_addresses
 from rngen.diff.harms.traffic import traffic_cuts
@@ -36,7 +37,7 @@ def find_harms(changes: Sequence[Change], old: Index, new: Index, others: Sequen
     yield from lost_exposure(changes, old, new)
     yield from lost_addresses(changes, old, new, replaced)
     yield from blocked_ports(old, new)
-    yield from shut_out_clients(old, new)
+    yield from lost_clients(old, new)
     yield from lost_autoscalers(old, new)
 
 

@@ -45,7 +45,7 @@ def removals(changes: Sequence[Change], old: Index, new: Index, others: Sequence
         else:
             yield from _deleted(change.old, new, others)
     for pair in workload_pairs(old, new):
-        yield from _claims_of_removed_pods(pair)
+        yield from _claims_of_removed_pods(pair, old, new)
     for source, key, reader in missing_keys(old, new):
         message = f"{source} loses its key `{key}`, without which no new pod of {reader} can start"
         yield Effect(source, Severity.ERROR, message, "keep the key until nothing reads it", Harm.REMOVED, ("data",))
@@ -89,12 +89,13 @@ def _lost_by_edit(before: Manifest, after: Manifest, new: Index) -> Iterator[Eff
             yield Effect(after, Severity.ERROR, message, advice, Harm.REMOVED, ("metadata", "name"))
 
 
-def _claims_of_removed_pods(pair: WorkloadPair) -> Iterator[Effect]:
-    manifest, count = pair.new.manifest, pair.new.replicas
+def _claims_of_removed_pods(pair: WorkloadPair, old: Index, new: Index) -> Iterator[Effect]:
+    manifest = pair.new.manifest
     deletes_claims = dig(manifest.spec, "persistentVolumeClaimRetentionPolicy", "whenScaled") == "Delete"
-    before = pair.old_autoscaler.min_replicas if pair.old_autoscaler else pair.old.replicas
-    if deletes_claims and manifest.spec.get("volumeClaimTemplates") and count is not None and count < (before or 1):
-        message = f"{manifest} goes to {counted(count, 'pod')}, and `whenScaled: Delete` deletes the others' claims"
+    fewest_before, most_after = old.replica_range(pair.old)[0], new.replica_range(pair.new)[1]
+    if deletes_claims and manifest.spec.get("volumeClaimTemplates") and most_after < fewest_before:
+        pods = counted(most_after, "pod")
+        message = f"{manifest} goes to {pods}, and `whenScaled: Delete` deletes the others' claims"
         advice = "scale down with `whenScaled: Retain`, and delete the claims when their data is elsewhere"
         yield Effect(manifest, Severity.ERROR, message, advice, Harm.REMOVED, ("spec", "replicas"))
 

@@ -4,13 +4,11 @@ from collections.abc import Collection, Iterator, Sequence
 
 from rngen.data import DataPath, Json
 from rngen.diagnostics.finding import Severity
-from rngen.diagnostics.wording import listed
 from rngen.diff.effect import Effect, Harm
 from rngen.kube.index import Index
 from rngen.kube.manifest import Manifest
 from rngen.kube.routes import route_backends
 from rngen.kube.traffic import backends, target_port
-from rngen.kube.usage import users_of
 from rngen.kube.workloads import Workload
 
 _SELECTOR = ("spec", "selector")
@@ -48,9 +46,6 @@ def _service_cuts(before: Manifest, after: Manifest, old: Index, new: Index) -> 
         message = f"{after} selects none of the new pods, so it serves nothing once the old ones have gone"
         yield traffic_cut(after, message, "keep the labels that it selects on the pods", _SELECTOR)
         return
-    if _all_stop(coming, new) and not _all_stop(backends(before, old), old) and (users := _running_users(after, new)):
-        message = f"every pod behind {after} stops, while it is in use through {users}"
-        yield traffic_cut(after, message, "keep a pod until nothing calls it", _SELECTOR)
     for position, port in enumerate(after.spec.get("ports", ())):
         old_port = same_port(port, before)
         if old_port is None or not _serves(backends(before, old), target_port(old_port)):
@@ -71,21 +66,6 @@ def _service_cuts(before: Manifest, after: Manifest, old: Index, new: Index) -> 
         elif _declares(running, target) and not _declares(coming, target) and _declared_ports(coming):
             message = f"{after} sends port {port.get('port')} to {target}, which only the old pods declare"
             yield traffic_cut(after, message, "give `targetPort` the name of the container's port", path)
-
-
-def _all_stop(workloads: Sequence[Workload], index: Index) -> bool:
-    return all(workload.replicas == 0 and not index.autoscalers_of(workload) for workload in workloads)
-
-
-def _running_users(service: Manifest, index: Index) -> str:
-    """Return the names of the routes and clients that go on using a Service."""
-    users = users_of("Service", service.namespace, service.name, index)
-    names = [
-        str(user) for user in users if user not in index.workloads or not _all_stop([index.workloads[user]], index)
-    ]
-    if service.spec.get("type") in ("LoadBalancer", "NodePort"):
-        names.append("its outside address")
-    return listed(names, most=3) if names else ""
 
 
 def _route_cuts(old: Index, new: Index) -> Iterator[Effect]:

@@ -1,7 +1,7 @@
 """Warns of what was meant as a variable, and would reach the cluster as it is."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from rngen.data import DataPath, texts_in
@@ -28,13 +28,15 @@ def unsubstituted_variables(files: Sequence[Layer]) -> Iterator[Finding]:
                 yield Finding(_RULE, Severity.WARNING, message, _FIX, location)
 
 
-def variables_without_dollar(files: Sequence[Layer], names: Collection[str]) -> Iterator[Finding]:
+def variables_without_dollar(files: Sequence[Layer], names: set[str]) -> Iterator[Finding]:
     """Yield a warning for each `{{ NAME }}` of the profile's own variables, outside what may be another's template."""
     for file in files:
         if names and any(name in names for name in _WITHOUT_DOLLAR.findall(file.document.source.text)):
             for path, text in texts_in(file.data):
-                name = next((name for name in _WITHOUT_DOLLAR.findall(text) if name in names), None)
-                if name and _MAY_HOLD_TEMPLATES.isdisjoint(path):
+                found = _WITHOUT_DOLLAR.findall(text)
+                is_only_variables = len(found) == text.count("{{") - text.count(OPENING) and names >= set(found)
+                if found and is_only_variables and _MAY_HOLD_TEMPLATES.isdisjoint(path):
+                    name = found[0]
                     message = f"`{{{{ {name} }}}}` stays as it is, because a variable starts with `$`"
                     fix = f"write `{OPENING} {name} }}}}`"
                     yield Finding(_RULE, Severity.WARNING, message, fix, file.document.locate(path))

@@ -20,6 +20,7 @@ from rngen.yamlio.edits import Edit
 ROUND_REQUESTS = sorted(
     {step * scale for step in (10, 12.5, 15, 20, 25, 30, 40, 50, 60, 75) for scale in (1, 10, 100, 1000)} - {12.5}
 )
+_THROTTLED_SHARE = 0.1
 _PODS_AT_MEAN_LOAD = 6
 """More pods than this follow the load hardly any closer, so a smaller request only means more of them."""
 
@@ -28,6 +29,15 @@ def usages(scenarios: Sequence[Scenario], container: Container) -> list[Containe
     """Return what each recording says of a container."""
     recordings = [scenario.file.recorded for scenario in scenarios if scenario.file.recorded]
     return [recorded.containers[container.name] for recorded in recordings if container.name in recorded.containers]
+
+
+def throttling_of(target: Target, scenarios: Sequence[Scenario]) -> str | None:
+    """Return why the recorded load is less than the demand, if the container was often throttled."""
+    container = working_container(target.workload, target.autoscaler)
+    shares = [usage.throttled_share or 0 for usage in usages(scenarios, container)] if container else []
+    if max(shares, default=0) > _THROTTLED_SHARE:
+        return f"the container was throttled in {max(shares):.0%} of the periods, so it needs more than was recorded"
+    return None
 
 
 def request_knob(target: Target, setups: Sequence[Setup], bounds: Bounds) -> Knob:

@@ -12,13 +12,14 @@ from rngen.simulate.engine.summary import BOUNDS
 from rngen.simulate.engine.target import Target
 from rngen.simulate.report.formatting import DAY
 from rngen.simulate.scenario.loading import Scenario
-from rngen.simulate.tuning.bounds import Bounds, is_cpu
-from rngen.simulate.tuning.cpu_request import usages
+from rngen.simulate.tuning.bounds import Bounds, is_cpu, utilization_metrics
+from rngen.simulate.tuning.cases import is_bound_by_today
+from rngen.simulate.tuning.cpu_request import throttling_of
 from rngen.simulate.tuning.overrides import is_overridden
 
 _SHORTEST_RECORDING = 3600
 _FEWEST_RUNS = 3
-_THROTTLED_SHARE = 0.1
+_COUNTS_THAT_FOLLOW = [("autoscaling", key) for key in ("maxReplicas", "fallback", "schedule")]
 _POD_HOUR_FIGURES = ("podHours", "fixedPodHours")
 
 
@@ -63,14 +64,6 @@ def _runs(scenario: Scenario) -> Iterator[int]:
             yield sum(min(end, scenario.duration) - start for start, end, *_ in run)
 
 
-def _throttling(target: Target, scenarios: Sequence[Scenario]) -> str | None:
-    container = working_container(target.workload, target.autoscaler)
-    shares = [usage.throttled_share or 0 for usage in usages(scenarios, container)] if container else []
-    if max(shares, default=0) > _THROTTLED_SHARE:
-        return f"the container was throttled in {max(shares):.0%} of the periods, so it needs more than was recorded"
-    return None
-
-
 def _reason_to_keep_memory(target: Target, scenarios: Sequence[Scenario], bounds: Bounds) -> str | None:
     metrics = target.autoscaler.metrics if target.autoscaler else []
     if any(metric.is_resource and metric.name == "memory" for metric in metrics):
@@ -90,7 +83,8 @@ def _reason_to_keep_autoscaling(target: Target, scenarios: Sequence[Scenario], b
             return "it is paused"
         if any(source.curve and measures_queue(source.metric) for source in sources):
             return "a recorded queue does not show how long it would be with other settings"
-    return _throttling(target, scenarios)
+    # An `expect` may ask for more capacity, and the floors keep the settings from getting bolder.
+    return throttling_of(target, scenarios) if all(map(is_bound_by_today, scenarios)) else None
 
 
 def _reason_to_keep_cpu(target: Target, scenarios: Sequence[Scenario], bounds: Bounds) -> str | None:
@@ -101,7 +95,9 @@ def _reason_to_keep_cpu(target: Target, scenarios: Sequence[Scenario], bounds: B
         return "it equals the limit, and samples do not show the bursts that a lower limit would throttle"
     if is_overridden(target, ("resources", "requests", "cpu")):
         return "`overrides` sets it"
-    if throttling := _throttling(target, scenarios):
+    if utilization_metrics(target) and any(is_overridden(target, path) for path in _COUNTS_THAT_FOLLOW):
+        return "`overrides` sets a number of pods that would have to follow it"
+    if throttling := throttling_of(target, scenarios):
         return throttling
     metrics = target.autoscaler.metrics if target.autoscaler else []
     if any(

@@ -1,4 +1,4 @@
-"""Reasons for a larger CPU request or minimum than the defaults allow, which no simulation would show."""
+"""Reasons for safer bounds than the defaults, which no simulation would show."""
 
 from collections.abc import Iterator, Sequence
 
@@ -9,22 +9,24 @@ from rngen.simulate.engine.pod_settings import cpu_request
 from rngen.simulate.engine.target import Target
 from rngen.simulate.scenario.loading import Scenario
 from rngen.simulate.tuning.bounds import Bounds, tuning_of, utilization_metrics
-from rngen.simulate.tuning.cpu_request import round_request, usages
-from rngen.simulate.tuning.overrides import is_overridden
+from rngen.simulate.tuning.cpu_request import round_request, throttling_of, usages
 
 _HIGHEST_MAXIMUM = 1000
 
 
 def with_floors(bounds: Bounds, target: Target, scenarios: Sequence[Scenario]) -> Bounds:
-    """Return the bounds with the defaults raised, up to today's values. What `tuning` says stays."""
+    """Return the bounds with safer defaults, up to today's values. What `tuning` says stays."""
     tuning = tuning_of(target)
-    if target.workload.kind is STATEFUL_SET and "minReplicas" not in tuning:
-        reason = "the pods of a StatefulSet may hold data or form a quorum"
+    throttling = throttling_of(target, scenarios)
+    is_stateful = target.workload.kind is STATEFUL_SET
+    if "minReplicas" not in tuning and (is_stateful or throttling):
+        reason = throttling or "the pods of a StatefulSet may hold data or form a quorum"
         bounds = bounds._replace(min_replicas=target.replica_range[0], why_min_replicas=reason)
+    targets = [metric.target for metric in utilization_metrics(target) if metric.target]
+    if "maxCpuTarget" not in tuning and throttling and targets:
+        bounds = bounds._replace(max_cpu_target=max(targets))
     today = cpu_request(target)
-    floors = [] if "minCpuRequest" in tuning else list(_request_floors(target, scenarios))
-    if utilization_metrics(target) and is_overridden(target, ("autoscaling", "maxReplicas")):
-        floors.append((today, "`overrides` sets the maximum, which would have to rise"))
+    floors = () if "minCpuRequest" in tuning else _request_floors(target, scenarios)
     for millicores, reason in floors:
         floor = min(round_request(millicores), today)
         if floor > bounds.min_cpu_request:

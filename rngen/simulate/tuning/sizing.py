@@ -1,5 +1,6 @@
 """Requests that follow from what was recorded, with no simulation: memory, and the CPU of what does not scale."""
 
+from collections import Counter
 from collections.abc import Sequence
 from math import ceil
 
@@ -15,7 +16,7 @@ from rngen.simulate.tuning.bounds import Bounds
 from rngen.simulate.tuning.budgets import Budgets
 from rngen.simulate.tuning.cpu_request import round_request, usages, with_cpu_request
 from rngen.simulate.tuning.edits import Settings, combined, edited, isolated, objections
-from rngen.simulate.tuning.fragment import profile_edit
+from rngen.simulate.tuning.fragment import profile_edits
 from rngen.simulate.tuning.overrides import is_overridden
 from rngen.yamlio.edits import Edit
 
@@ -38,13 +39,12 @@ def size_memory(
         smallest = _SMALLEST_OTHER
         if container is target.workload.main:
             smallest = bounds.min_memory_request or _SMALLEST_MAIN
-        reason = _reason_to_keep(container, target)
-        if reason:
-            declined.append(f"The memory of `{container.name}` stays: {reason}.")
-            continue
         settings = _memory_of(container, target, scenarios, smallest, room, declined)
-        objection = settings.workload and first_objection(target, combined([*parts, settings]))
-        if objection:
+        if not settings.workload:
+            continue
+        if obstacle := _obstacle_in_profile(container, target, settings):
+            declined.append(f"The memory of `{container.name}` stays: {obstacle}.")
+        elif objection := first_objection(target, combined([*parts, settings])):
             declined.append(f"The memory of `{container.name}` stays: with {settings.workload[0].value}, {objection}.")
         else:
             parts.append(settings)
@@ -76,23 +76,21 @@ def first_objection(target: Target, settings: Settings) -> str | None:
     return added[0].message if added else None
 
 
-def _reason_to_keep(container: Container, target: Target) -> str | None:
-    edit = Edit((*container.path, "resources", "requests", "memory"), "1Gi")
-    in_profile = profile_edit(container.manifest, edit)
-    if not in_profile:
-        return None
-    resources = in_profile.path[2:-2]
-    if any(is_overridden(target, (*resources, section, "memory")) for section in ("requests", "limits")):
+def _obstacle_in_profile(container: Container, target: Target, settings: Settings) -> str | None:
+    """Return why the profile cannot give these settings to this container alone."""
+    edits = profile_edits(target, settings) or ()
+    if any(is_overridden(target, edit.path[2:]) for edit in edits):
         return "`overrides` sets it"
-    if resources[0] == "sidecars" and (in_profile.path[1], container.name) in target.index.derived(_sidecars_of_jobs):
-        return "the workload's jobs run it too, and the recording does not show what they need"
+    is_shared = target.index.derived(_container_counts)[container.manifest.facts.name, container.name] > 1
+    if is_shared and any(edit.path[2] == "sidecars" for edit in edits):
+        return "the workload's jobs run it too, and one recording does not show what all of them need"
     return None
 
 
-def _sidecars_of_jobs(index: Index) -> set[tuple[str, str]]:
-    """Return the sidecars that jobs take from their workloads, by the names of both."""
-    jobs = (job for job in index.workloads.values() if job.kind.runs_to_completion)
-    return {(job.manifest.facts.name, one.name) for job in jobs for one in job.running if one is not job.main}
+def _container_counts(index: Index) -> Counter[tuple[str, str]]:
+    """Count the objects that run each container, by the names of its workload and itself."""
+    workloads = index.workloads.values()
+    return Counter((one.manifest.facts.name, container.name) for one in workloads for container in one.running)
 
 
 def _memory_of(
