@@ -14,14 +14,14 @@ from rngen.diagnostics.finding import CannotRunError, Location, Skipped
 from rngen.diagnostics.positions import Document, Source
 from rngen.kube.manifest import FileOrigin, Manifest
 from rngen.kube.versions import NEWEST, OLDEST
-from rngen.kube.workload_kinds import CRON_JOB, DAEMON_SET, DEPLOYMENT, POD, ROLLOUT, STATEFUL_SET
+from rngen.kube.workload_kinds import CRON_JOB, DAEMON_SET, DEPLOYMENT, JOB, POD, ROLLOUT, STATEFUL_SET
 from rngen.load import Options, load
 from rngen.yamlio.edits import Edit
 from rngen.yamlio.writer import dump
 
 BUILT_IN = {
     "HorizontalPodAutoscaler": "horizontalpodautoscalers.v2.autoscaling",
-    **{kind.name: kind.resource for kind in (DEPLOYMENT, STATEFUL_SET, DAEMON_SET, CRON_JOB, POD)},
+    **{kind.name: kind.resource for kind in (DEPLOYMENT, STATEFUL_SET, DAEMON_SET, CRON_JOB, JOB, POD)},
     "PodDisruptionBudget": "poddisruptionbudgets.policy",
     "Service": "services",
     "EndpointSlice": "endpointslices.discovery.k8s.io",

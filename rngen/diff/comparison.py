@@ -10,7 +10,7 @@ from rngen.diff.changes import Change, changes_between
 from rngen.diff.cost import cost_change, smaller_requests
 from rngen.diff.effect import Effect, Harm
 from rngen.diff.harms.detection import find_harms
-from rngen.diff.rollouts import first_namespace, removed_route, rollout, stale_settings, unmounted_claims
+from rngen.diff.rollouts import first_namespace, removed_route, rollout, stale_settings
 from rngen.diff.scaling import peak_capacity, scaling_effects
 from rngen.kube.index import Index
 from rngen.kube.manifest import Manifest
@@ -65,7 +65,6 @@ def _effects(
             yield from rollout(change)
         if change.manifest not in harmed:
             yield from removed_route(change)
-    yield from unmounted_claims(old, new)
     yield from first_namespace(changes)
     yield from stale_settings(changes, new)
     yield from scaling_effects(old, new)

@@ -9,13 +9,11 @@ from rngen.diagnostics.finding import Severity
 from rngen.diagnostics.wording import listed
 from rngen.diff.changes import Change
 from rngen.diff.effect import Effect
-from rngen.diff.scaling import workload_pairs
 from rngen.kube.index import Index
 from rngen.kube.manifest import Manifest
 from rngen.kube.references import env_references
 from rngen.kube.routes import ROUTE_KINDS
 from rngen.kube.workload_kinds import WORKLOAD_KINDS
-from rngen.kube.workloads import Workload
 
 _ROLLING_KINDS = {kind.name for kind in WORKLOAD_KINDS.values() if kind.rolls_pods}
 
@@ -40,19 +38,6 @@ def rollout(change: Change) -> Iterator[Effect]:
         yield Effect(manifest, Severity.WARNING, message)
     else:
         yield Effect(manifest, Severity.NOTE, f"the pods of {manifest} roll")
-
-
-def unmounted_claims(old: Index, new: Index) -> Iterator[Effect]:
-    """Yield a warning for each claim that a workload stops using."""
-    for pair in workload_pairs(old, new):
-        for claim in sorted(_claims_of(pair.old) - _claims_of(pair.new)):
-            message = f"the new pods of {pair.new.manifest} do not have the data of the claim `{claim}`"
-            yield Effect(pair.new.manifest, Severity.WARNING, message)
-
-
-def _claims_of(workload: Workload) -> set[str]:
-    names = (dig(volume, "persistentVolumeClaim", "claimName") for volume in workload.pod.get("volumes", ()))
-    return set(filter(None, names))
 
 
 def removed_route(change: Change) -> Iterator[Effect]:

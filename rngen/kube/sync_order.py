@@ -5,6 +5,8 @@ from typing import NamedTuple
 from rngen.kube.helm_hooks import ARGO_CD_HOOK, HELM_HOOK, SYNC_WAVE, wave_of
 from rngen.kube.manifest import Manifest
 
+STAGE_LABEL = "sync.rngen/stage"
+"""On a migration and on what waits for it, for the tools that have no waves."""
 _HOOK_WEIGHT = "helm.sh/hook-weight"
 BEFORE, MAIN, AFTER = range(3)
 _ARGO_PHASES = {"PreSync": BEFORE, "Sync": MAIN}

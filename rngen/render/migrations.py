@@ -11,12 +11,12 @@ from typing import Any, NamedTuple
 from rngen.data import DataPath, Json, dig
 from rngen.diagnostics.finding import Finding
 from rngen.kube.helm_hooks import ARGO_CD_HOOK, HELM_HOOK, SYNC_WAVE, wave_of
+from rngen.kube.sync_order import STAGE_LABEL
 from rngen.profile.layering.merging import merge
 from rngen.profile.origin import resolved_again
 from rngen.profile.profile import Profile
 from rngen.render.context import RenderContext
 
-STAGE_LABEL = "sync.rngen/stage"
 _CLAIM = "PersistentVolumeClaim"
 _NEEDED_BY_JOBS = ("serviceAccount", "configFiles", "networkPolicy")
 _NEED_THE_PODS = ("Ingress", "HTTPRoute", "GRPCRoute", "PodDisruptionBudget")

@@ -40,6 +40,16 @@ def pending(reason, created=OLD):
     return pod(created, phase="Pending", containerStatuses=[{"name": "main", "state": {"waiting": {"reason": reason}}}])
 
 
+def unscheduled(created):
+    return pod(created, phase="Pending") | {"spec": {"containers": [container()]}}
+
+
+def run_of_cron_job(outcome, created):
+    job = named("batch/v1", "Job", f"report-{outcome.lower()}", spec=JOB_SPEC)
+    owners = owned_by("CronJob", "report")
+    return meta(job, creationTimestamp=created, ownerReferences=owners) | {"status": conditions(**{outcome: "True"})}
+
+
 def restarted(code, reason="Error", when=NOW):
     ending = {"terminated": {"exitCode": code, "reason": reason, "startedAt": when, "finishedAt": when}}
     running = {"running": {"startedAt": when}}
@@ -73,6 +83,8 @@ def kedas_hpa(**states):
     return data | {"status": {"desiredReplicas": 100, **conditions(**states)}}
 
 
+JOB_SPEC = {"activeDeadlineSeconds": 60, "template": {"spec": {"restartPolicy": "Never", "containers": [container()]}}}
+CRON_JOB = named("batch/v1", "CronJob", "report", spec={"schedule": "0 * * * *", "jobTemplate": {"spec": JOB_SPEC}})
 WORKLOAD = written_by("kube-controller-manager", subresource="scale")
 AT_ZERO = written_by("keda", 0, subresource="scale")
 HPA = hpa() | {"status": conditions(ScalingActive="True")}
@@ -95,6 +107,18 @@ CASES = {
     "no room": ([*BASE, pod(phase="Pending", **UNSCHEDULABLE)], "pods-pending", "Insufficient cpu"),
     "no image": ([*BASE, pending("ImagePullBackOff", NOW)], "pods-pending", "ImagePullBackOff"),
     "starting": ([*BASE, pending("ContainerCreating", NOW)], None, ""),
+    "not yet scheduled": ([*BASE, unscheduled(NOW)], None, ""),
+    "unscheduled for hours": ([*BASE, unscheduled(OLD)], "pods-pending", "No scheduler"),
+    "a failed run": (
+        [CRON_JOB, run_of_cron_job("Failed", NOW), run_of_cron_job("Complete", OLD)],
+        "job-failed",
+        "last",
+    ),
+    "a failed run, then a good one": (
+        [CRON_JOB, run_of_cron_job("Failed", OLD), run_of_cron_job("Complete", NOW)],
+        None,
+        "",
+    ),
     "starting for hours": ([*BASE, pending("ContainerCreating")], "pods-pending", "over five minutes"),
     "killed at start": ([*BASE, restarted(137), event("Killing", KILLED)], "probe-restarts", "the startup probe"),
     "an earlier pod of that name": ([*BASE, pod(), event("Killing", KILLED, uid="old")], None, ""),

@@ -16,6 +16,7 @@ CLAIM = {"apiVersion": "v1", "spec": {"accessModes": ["ReadWriteMany"], "resourc
 SETTINGS = {"ConfigMap/settings": {"apiVersion": "v1", "data": {"A": "b"}}}
 READS_SETTINGS = {"envFrom": [{"configMapRef": {"name": "settings"}}]}
 MIGRATES = {"jobs": {"migrate": {"command": ["migrate"]}}}
+MIGRATES_FIRST = {"jobs": {"migrate": {"command": ["migrate"], "beforeRollout": True}}}
 UNNAMED_PORT = {
     "port": None,
     "ports": [{"containerPort": 8080}],
@@ -116,7 +117,20 @@ HARMFUL = {
         "traffic-cut",
         "which call",
     ),
-    "claims go with their pods": (database(3, "Retain"), database(2, "Delete"), "removed", "the others' claims"),
+    "claims go with their pods": (database(3, "Retain"), database(2, "Delete"), "removed", "loses `web-2`"),
+    "claims go with their ordinals": (
+        database(2, "Delete"),
+        database(2, "Delete").replace("claims:", "ordinals: {start: 1}\n      claims:"),
+        "removed",
+        "loses `web-0`",
+    ),
+    "account goes, and its name stays": (web(serviceAccount={}), web(), "removed", "goes on running as `web`"),
+    "a file is renamed under a migration": (
+        web(configFiles={"/etc/a.ini": "a"}, **MIGRATES_FIRST),
+        web(configFiles={"/etc/a.toml": "a"}, **MIGRATES_FIRST),
+        "removed",
+        "an old pod of Deployment `web`",
+    ),
     "secret renamed": (making_secret("web"), making_secret("other"), "removed", "no longer makes the Secret `web`"),
     "stopped under a client": (CALLED, profile(web=workload(replicas=0), api=CALLS_WEB), "traffic-cut", "every pod"),
     "stopped behind a route": (web(**serving("a.org")), web(replicas=0, **serving("a.org")), "traffic-cut", "Ingress"),
@@ -178,6 +192,8 @@ HARMFUL = {
     ),
 }
 EVERYDAY = {
+    "account gives way to the default": (web(serviceAccount={}), web(pod={"serviceAccountName": "default"})),
+    "a file is renamed": (web(configFiles={"/etc/a.ini": "a"}), web(configFiles={"/etc/a.toml": "a"})),
     "a stopped database stays so": (database(0, "Delete"), database(0, "Delete").replace("web:1", "web:2")),
     "stopped, with its own job": (
         web(env={"SELF": "http://web"}, **MIGRATES),

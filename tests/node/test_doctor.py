@@ -1,6 +1,7 @@
 """A real kubelet brings about each failure, and `doctor` names it in one finding."""
 
 import json
+import re
 import time
 from collections import defaultdict
 
@@ -21,6 +22,11 @@ CRASH = ["python3", "-c", "raise SystemExit(3)"]
 NO_ENDPOINT = "service-without-endpoints"
 QUICK = {"periodSeconds": 2, "timeoutSeconds": 2, "failureThreshold": 5}
 MISSING = {"httpGet": {"path": "/missing"}}
+ONE_TRY = {"kind": "Job", "replicas": None, "startupSeconds": None, "job": {"backoffLimit": 0}}
+EACH_MINUTE = ONE_TRY | {"kind": "CronJob", "job": None, "cronJob": {"schedule": "* * * * *", "backoffLimit": 0}}
+DAEMON = {"kind": "DaemonSet", "replicas": None}
+NO_ACCOUNT = {"pod": {"serviceAccountName": "absent"}}
+NO_SECRET = {"A": {"secretKeyRef": {"name": "absent", "key": "a"}}}
 # By workload: how it differs from a healthy one, the rule, words of the finding, and a symptom under it.
 BROKEN = {
     "crash": ({"command": CRASH}, "crash-loop", "with exit code 3", NO_ENDPOINT),
@@ -41,6 +47,12 @@ BROKEN = {
     ),
     "too-big": ({"resources": {"requests": {"cpu": 4096}}}, "pods-pending", "Insufficient cpu", NO_ENDPOINT),
     "no-image": ({"image": "localhost/absent:1", "imagePullPolicy": "Never"}, "pods-pending", "NeverPull", NO_ENDPOINT),
+    "job-crash": (ONE_TRY | {"command": CRASH}, "job-failed", "ended with exit code 3", None),
+    "job-no-command": (ONE_TRY | {"command": ["migrate"]}, "job-failed", '"migrate"', None),
+    "job-refused": (ONE_TRY | NO_ACCOUNT, "pods-refused", "serviceaccount", None),
+    "cron-crash": (EACH_MINUTE | {"command": CRASH}, "job-failed", "the last run of CronJob", None),
+    "cron-stuck": (EACH_MINUTE | {"env": NO_SECRET}, "pods-pending", "CreateContainerConfigError", None),
+    "daemon-refused": (DAEMON | NO_ACCOUNT, "pods-refused", "0 of 1 pod", None),
     "bad-release": ({"command": CRASH}, "crash-loop", "still serving from 1 pod", "rollout-stuck"),
 }
 
@@ -51,7 +63,7 @@ def diagnose(namespace):
     by_workload = defaultdict(list)
     for finding in json.loads(done.stdout)["findings"]:
         if stage_of(finding["rule"]) is Stage.LIVE:
-            by_workload[finding["file"].rpartition("/")[2]].append(finding)
+            by_workload[re.sub("-[0-9a-f]{8}$", "", finding["file"].rpartition("/")[2])].append(finding)
     return by_workload
 
 
@@ -103,8 +115,9 @@ def test_a_failure_is_named_in_one_finding(history, name):
     assert any(is_named(findings[name], *BROKEN[name][1:]) for findings in history), history[-1][name]
 
 
-@pytest.mark.parametrize("name", BROKEN)
+@pytest.mark.parametrize("name", [name for name, case in BROKEN.items() if case[1] != "job-failed"])
 def test_no_other_cause_is_ever_blamed(history, name):
+    """A job is left out: until it has failed, its pod's own failure is the right finding."""
     blamed = {finding["rule"] for findings in history for finding in findings[name]}
     assert blamed & set(POD_CAUSES) <= {BROKEN[name][1]}
 

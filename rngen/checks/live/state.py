@@ -6,13 +6,14 @@ from functools import cached_property
 
 from rngen.checks.live.containers import LiveContainer, container_statuses
 from rngen.checks.live.snapshot import ClusterSnapshot
-from rngen.checks.live.status import ClusterEvent, condition, entries, text
+from rngen.checks.live.status import ClusterEvent, condition, entries, text, timestamp
 from rngen.data import Json, dig
 from rngen.kube.autoscalers import Autoscaler
 from rngen.kube.index import Index
 from rngen.kube.kinds import qualified
 from rngen.kube.manifest import Manifest
 from rngen.kube.selectors import LabelIndex
+from rngen.kube.workload_kinds import CRON_JOB, JOB
 from rngen.kube.workloads import Workload
 
 _EVIDENCE = ("Event", "EndpointSlice", "APIService")
@@ -31,6 +32,8 @@ class Cluster:
         """By namespace and Service."""
         self._events: defaultdict[tuple[str, str, str], list[ClusterEvent]] = defaultdict(list)
         self._pods: defaultdict[str, LabelIndex[Workload]] = defaultdict(LabelIndex)
+        self.runs: defaultdict[tuple[str, str], list[Manifest]] = defaultdict(list)
+        """The Jobs of each CronJob, by its namespace and name."""
         for manifest in snapshot.manifests:
             self._add(manifest)
 
@@ -39,6 +42,10 @@ class Cluster:
             case "Pod":
                 pod = Workload(manifest)
                 self._pods[manifest.namespace].add(pod.labels, pod)
+            case "Job":
+                for owner in entries(manifest.data, "metadata", "ownerReferences"):
+                    if owner.get("kind") == CRON_JOB.name:
+                        self.runs[manifest.namespace, text(owner, "name")].append(manifest)
             case "Event":
                 event = ClusterEvent.of(manifest.data)
                 self._events[text(event.subject, "kind"), manifest.namespace, text(event.subject, "name")].append(event)
@@ -75,6 +82,9 @@ class Cluster:
     def pods(self, namespace: str, selector: Json | None) -> Sequence[Workload]:
         return self._pods[namespace].select(selector) if selector else []
 
+    def pods_of_job(self, job: Manifest) -> Sequence[Workload]:
+        return self.pods(job.namespace, job.spec.get("selector"))
+
     def containers(self, pod: Workload) -> list[LiveContainer]:
         """Return the containers of a pod that the kubelet has reported on."""
         events = self.events(pod.manifest)
@@ -95,9 +105,19 @@ class LiveWorkload:
         self.manifest = workload.controller
 
     @cached_property
+    def jobs(self) -> list[Manifest]:
+        """The Job that it is, or a CronJob's Jobs, newest first."""
+        if self.workload.kind is not CRON_JOB:
+            return [self.manifest] if self.workload.kind is JOB else []
+        runs = self.cluster.runs.get((self.manifest.namespace, self.manifest.name), [])
+        return sorted(runs, key=lambda job: -timestamp(job.data, "metadata", "creationTimestamp"))
+
+    @cached_property
     def pods(self) -> list[Workload]:
         selected: Sequence[Workload] = [self.workload]
-        if self.manifest.kind != "Pod":
+        if self.workload.kind.runs_to_completion:
+            selected = [pod for job in self.jobs for pod in self.cluster.pods_of_job(job)]
+        elif self.manifest.kind != "Pod":
             selected = self.cluster.pods(self.manifest.namespace, self.workload.selector)
         return [pod for pod in selected if is_alive(pod)]
 
@@ -134,6 +154,10 @@ class LiveAutoscaler:
 
 def phase(pod: Workload) -> str:
     return text(pod.manifest.data, "status", "phase")
+
+
+def has_ended(job: Manifest) -> bool:
+    return condition(job, "Complete").is_true or condition(job, "Failed").is_true
 
 
 def is_alive(pod: Workload) -> bool:

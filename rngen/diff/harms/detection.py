@@ -10,6 +10,7 @@ from rngen.diff.harms.autoscaler_loss import lost_autoscalers
 from rngen.diff.harms.clients import lost_clients
 from rngen.diff.harms.exposure import lost_exposure
 from rngen.diff.harms.immutable import immutable_edits
+from rngen.diff.harms.losses import losses_by_edit
 from rngen.diff.harms.policies import blocked_ports
 from rngen.diff.harms.removals import removals
 from rngen.diff.harms.routes import lost_addresses
@@ -32,6 +33,7 @@ def find_harms(changes: Sequence[Change], old: Index, new: Index, others: Sequen
         yield from _workload_edits(change, old, new)
         yield from immutable_edits(change)
     yield from removals(changes, old, new, others)
+    yield from losses_by_edit(old, new)
     replaced = {change.old for change in changes if change.new is None or change.under(*_SELECTOR)}
     yield from traffic_cuts(old, new, replaced)
     yield from lost_exposure(changes, old, new)

@@ -9,12 +9,15 @@ from rngen.diff.changes import Change
 from rngen.diff.effect import Effect, Harm
 from rngen.kube.helm_hooks import HELM_HOOK
 from rngen.kube.kinds import qualified
+from rngen.kube.manifest import Manifest
 from rngen.kube.normalize.server import is_stored
 from rngen.kube.quantities import is_quantity, milli
+from rngen.kube.workload_kinds import STATEFUL_SET
 
 _IMMUTABLE = {
     "StatefulSet": "spec.serviceName spec.volumeClaimTemplates spec.podManagementPolicy",
-    "Job": "spec.template spec.selector spec.completionMode spec.podFailurePolicy",
+    "Job": "spec.template spec.selector spec.completionMode spec.podFailurePolicy spec.successPolicy "
+    "spec.backoffLimitPerIndex spec.managedBy",
     "PersistentVolumeClaim": "spec.accessModes spec.storageClassName spec.volumeMode spec.selector spec.dataSource",
     "RoleBinding": "roleRef",
     "ClusterRoleBinding": "roleRef",
@@ -39,12 +42,28 @@ def immutable_edits(change: Change) -> Iterator[Effect]:
             )
             advice = "give the object a new name, or delete it before this is applied"
             yield Effect(manifest, Severity.ERROR, message, advice, Harm.REFUSED, path)
+    if manifest.kind == STATEFUL_SET.name:
+        yield from _keeps_rolling_update(change.old, manifest)
+
+
+def _keeps_rolling_update(before: Manifest, after: Manifest) -> Iterator[Effect]:
+    """The API server adds `rollingUpdate` where no strategy is named, and an apply does not take that away."""
+    was = before.spec.get("updateStrategy", {})
+    has_default = "type" not in was or (is_stored(before.data) and "rollingUpdate" in was)
+    if has_default and dig(after.spec, "updateStrategy", "type") == "OnDelete":
+        message = f"the API server will refuse {after}, because `OnDelete` clashes with its default `rollingUpdate`"
+        patch = '{"spec":{"updateStrategy":{"type":"OnDelete","rollingUpdate":null}}}'
+        namespace = f" -n {after.namespace}" if after.namespace else ""
+        advice = f"first run `kubectl patch statefulset {after.name}{namespace} -p '{patch}'`"
+        yield Effect(after, Severity.ERROR, message, advice, Harm.REFUSED, ("spec", "updateStrategy"))
 
 
 def _immutable_paths(kind: str, old: Any, new: Any) -> Iterator[DataPath]:
     frozen = _FROZEN_BY_IMMUTABLE if kind in ("ConfigMap", "Secret") and old.get("immutable") else ""
     for written in f"{_IMMUTABLE.get(kind, '')} {frozen}".split():
         yield tuple(written.split("."))
+    if kind == "Job" and dig(new, "spec", "completionMode") != "Indexed":
+        yield "spec", "completions"
     if kind == "Service":
         yield from _immutable_service_paths(old, new)
     if kind == "PersistentVolumeClaim":
@@ -63,6 +82,8 @@ def _immutable_service_paths(old: Json, new: Json) -> Iterator[DataPath]:
         yield "spec", "clusterIP"
     elif before.get("clusterIP") == "None" and after.get("type") in ("LoadBalancer", "NodePort"):
         yield "spec", "type"  # the server keeps `None`, which these types cannot have
+    if len({dig(spec, "ipFamilies", 0) for spec in (before, after)} - {None}) > 1:
+        yield "spec", "ipFamilies"
     if before.get("type") == after.get("type") == "LoadBalancer":
         # A class in a dump may come from a webhook, and then an apply leaves it alone.
         if "loadBalancerClass" in after or not is_stored(old):

@@ -4,17 +4,17 @@ from collections.abc import Iterator, Sequence
 
 from rngen.data import dig
 from rngen.diagnostics.finding import Severity
-from rngen.diagnostics.wording import counted, listed
+from rngen.diagnostics.wording import listed
 from rngen.diff.changes import Change
 from rngen.diff.effect import Effect, Harm
-from rngen.diff.harms.keys import missing_keys
-from rngen.diff.scaling import WorkloadPair, workload_pairs
+from rngen.diff.harms.keys import keys_of_old_pods, missing_keys
 from rngen.kube.helm_hooks import HELM_HOOK
 from rngen.kube.index import Index
 from rngen.kube.kinds import qualified
 from rngen.kube.manifest import Manifest
 from rngen.kube.normalize.server import is_stored
 from rngen.kube.references import provider, secret_name
+from rngen.kube.sync_order import STAGE_LABEL
 from rngen.kube.usage import users_of
 from rngen.kube.workload_kinds import JOB, WORKLOAD_KINDS
 
@@ -44,11 +44,15 @@ def removals(changes: Sequence[Change], old: Index, new: Index, others: Sequence
             yield from _lost_by_edit(change.old, change.new, new)
         else:
             yield from _deleted(change.old, new, others)
-    for pair in workload_pairs(old, new):
-        yield from _claims_of_removed_pods(pair, old, new)
     for source, key, reader in missing_keys(old, new):
         message = f"{source} loses its key `{key}`, without which no new pod of {reader} can start"
         yield Effect(source, Severity.ERROR, message, "keep the key until nothing reads it", Harm.REMOVED, ("data",))
+    for source, key, reader in keys_of_old_pods(old, new):
+        message = f"{source} loses its key `{key}` at once, so an old pod of {reader} that restarts will lack it"
+        effect = Effect(source, Severity.WARNING, message, "keep the key for one more release", None, ("data",))
+        # While a migration runs or has failed, the old pods are all there is.
+        waits = dig(reader.data, "metadata", "labels", STAGE_LABEL)
+        yield effect._replace(severity=Severity.ERROR, harm=Harm.REMOVED) if waits else effect
 
 
 def _deleted(manifest: Manifest, new: Index, others: Sequence[Index]) -> Iterator[Effect]:
@@ -87,17 +91,6 @@ def _lost_by_edit(before: Manifest, after: Manifest, new: Index) -> Iterator[Eff
             )
             advice = f"keep `namespace: {before.namespace}`"
             yield Effect(after, Severity.ERROR, message, advice, Harm.REMOVED, ("metadata", "name"))
-
-
-def _claims_of_removed_pods(pair: WorkloadPair, old: Index, new: Index) -> Iterator[Effect]:
-    manifest = pair.new.manifest
-    deletes_claims = dig(manifest.spec, "persistentVolumeClaimRetentionPolicy", "whenScaled") == "Delete"
-    fewest_before, most_after = old.replica_range(pair.old)[0], new.replica_range(pair.new)[1]
-    if deletes_claims and manifest.spec.get("volumeClaimTemplates") and most_after < fewest_before:
-        pods = counted(most_after, "pod")
-        message = f"{manifest} goes to {pods}, and `whenScaled: Delete` deletes the others' claims"
-        advice = "scale down with `whenScaled: Retain`, and delete the claims when their data is elsewhere"
-        yield Effect(manifest, Severity.ERROR, message, advice, Harm.REMOVED, ("spec", "replicas"))
 
 
 def _loss(manifest: Manifest, new: Index, others: Sequence[Index]) -> str:
