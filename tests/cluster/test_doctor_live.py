@@ -107,6 +107,16 @@ def have_settled(plane):
     return len(pods_in(plane, "maximum")) == 4
 
 
+def find_no_room(plane, namespace):
+    """Say of each pod without a node what a scheduler would."""
+    status = {"conditions": [{"type": "PodScheduled", "status": "False", "reason": "Unschedulable"}]}
+    for pod in pods_in(plane, namespace):
+        if "nodeName" not in pod["spec"]:
+            plane.api(
+                "PATCH", f"/api/v1/namespaces/{namespace}/pods/{pod['metadata']['name']}/status", {"status": status}
+            )
+
+
 def documented_dump(plane):
     page = (PROJECT / "docs/doctor.md").read_text().replace("\\\n", "")
     [command] = [line for line in page.splitlines() if line.startswith("kubectl get ")]
@@ -132,6 +142,7 @@ def seen(tmp_path_factory, rngen_in):
         seen.unavailable = rngen_in(plane.env, "doctor", "-n", "healthy", "--format=json")
         connect_metrics_api(plane)
         plane.wait("the autoscalers", lambda: have_settled(plane))
+        find_no_room(plane, "maximum")
         seen.everywhere = rngen_in(plane.env, "doctor", "-A", "--format=json")
         seen.dump.write_text(documented_dump(plane))
         seen.healthy = rngen_in(plane.env, "doctor", "-n", "healthy", "--strict")
