@@ -98,7 +98,7 @@ def command(
 
 def _notes_on(fixed: Fixed) -> Iterator[str]:
     """Yield what is left for the user to do about the edits that were written."""
-    if any(edit.value == {"emptyDir": {}} for edit in fixed.written):
+    if any(edit.path[-1] == "emptyDir" for edit in fixed.written):
         yield "An `emptyDir` is lost with its pod. Data that has to last needs a claim in its place."
     profile = fixed.objects.profile
     assert profile is not None
