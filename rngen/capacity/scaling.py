@@ -23,7 +23,7 @@ def scaling_of(autoscaler: Autoscaler, workload: Workload, version: int | None) 
     counts = sorted({high, low + 1}, reverse=True) if can_shrink else []
     signals: list[MetricSignal | ScheduleSignal] = []
     for metric in autoscaler.metrics:
-        if metric.trigger and metric.trigger.get("type") == "cron":
+        if metric.trigger and metric.is_schedule:
             signals.append(ScheduleSignal(metric.name, metric.trigger.get("metadata", {}).get("desiredReplicas")))
         else:
             request = request_of(metric, workload, version) if metric.target_type == "Utilization" else None

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import click
 
 from rngen.cli.options import PATH, load_options, refuse_stdin_twice
-from rngen.cli.simulate import SCENARIO, print_notes, workload_option
+from rngen.cli.reporting import print_notes
+from rngen.cli.simulate import SCENARIO, workload_option
 from rngen.diagnostics.validation import BadValueError
 from rngen.kube.durations import parse_duration
 from rngen.load import Options, load_valid

@@ -10,7 +10,7 @@ import click
 
 from rngen.cli import prometheus_options
 from rngen.cli.options import PATH, load_options
-from rngen.cli.simulate import print_notes
+from rngen.cli.reporting import print_notes
 from rngen.cli.terminal import print_table, progress
 from rngen.diagnostics.finding import InputError, Location, error
 from rngen.diagnostics.wording import counted, listed, suggest

@@ -12,6 +12,7 @@ from rngen.checks.explain import describe
 from rngen.checks.rehearsal.observations import Rehearsal
 from rngen.cli.finding_options import exit_if_failed, format_option, strict_option
 from rngen.cli.options import load_options
+from rngen.cli.reporting import print_notes
 from rngen.cli.terminal import progress
 from rngen.diagnostics.finding import Finding, Skipped, has_errors
 from rngen.diagnostics.formats import FORMATS, Report
@@ -85,8 +86,7 @@ def command(
 
     for edit in outcome.written:
         click.echo(printable(f"Wrote to {profile}: {described(edit)}"), err=True)
-    for note in _notes_on(outcome):
-        click.echo(printable(f"note: {note}"), err=True)
+    print_notes(_notes_on(outcome))
     for seen in outcome.rehearsals:
         name = workload_name(outcome.objects.index, seen.workload)
         click.echo(printable(f"{name}: {_figures(seen)}."), err=True)

@@ -23,6 +23,12 @@ def print_findings(findings: Iterable[Finding]) -> None:
     click.echo("".join(f"{format_finding(finding)}\n" for finding in findings), err=True, nl=False)
 
 
+def print_notes(notes: Iterable[str]) -> None:
+    """Print each distinct note once, on standard error."""
+    for note in dict.fromkeys(notes):
+        click.echo(f"{click.style('note', fg='cyan', bold=True)}: {printable(note)}", err=True)
+
+
 def print_layers(names: Sequence[str]) -> None:
     """Name the files that did not count as environments. The shallowest come first, as they may be meant as one."""
     if names:

@@ -3,15 +3,15 @@
 import json
 import shlex
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
 
 import click
 
 from rngen.cli.options import PATH, load_options, refuse_stdin_twice
+from rngen.cli.reporting import print_notes
 from rngen.diagnostics.finding import InputError
-from rngen.diagnostics.text import printable
 from rngen.diagnostics.wording import described, listed
 from rngen.files.writing import write_files
 from rngen.inputs import Inputs
@@ -159,9 +159,3 @@ def scenarios_among(paths: Sequence[str]) -> list[str]:
     """Return the paths that hold neither a profile nor manifests. In `--scenario A B`, B arrives as a PATH."""
     files = [(path, Inputs([path])) for path in paths if Path(path).is_file() and Path(path).stat().st_size]
     return [path for path, read in files if not (read.profiles or read.manifests or read.findings or read.skipped)]
-
-
-def print_notes(notes: Iterable[str]) -> None:
-    """Print each distinct note once, on standard error."""
-    for note in dict.fromkeys(notes):
-        click.echo(f"{click.style('note', fg='cyan', bold=True)}: {printable(note)}", err=True)

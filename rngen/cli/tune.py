@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 import click
 
 from rngen.cli.options import PATH, load_options, refuse_stdin_twice
-from rngen.cli.simulate import print_notes, scenarios_among
+from rngen.cli.reporting import print_notes
+from rngen.cli.simulate import scenarios_among
 from rngen.diagnostics.finding import InputError
 from rngen.diagnostics.text import printable
 from rngen.diagnostics.wording import listed

@@ -25,11 +25,6 @@ class WorkloadPair(NamedTuple):
     old_autoscaler: Autoscaler | None
     new_autoscaler: Autoscaler | None
 
-    @property
-    def namespace_flag(self) -> str:
-        namespace = self.new.manifest.namespace
-        return f" -n {namespace}" if namespace else ""
-
 
 def workload_pairs(old: Index, new: Index) -> Iterator[WorkloadPair]:
     """Yield the workloads that both sets have."""

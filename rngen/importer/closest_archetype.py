@@ -22,7 +22,7 @@ def closest_archetype(group: WorkloadGroup) -> tuple[str, str]:
     program = next(iter(main.data.get("command") or main.data.get("args") or [""])).rpartition("/")[2]
     variables = {variable.get("name") for variable in main.data.get("env", ())}
     metrics = Autoscaler(group.autoscaler).metrics if group.autoscaler else []
-    scheduled = [metric for metric in metrics if metric.trigger and metric.trigger.get("type") == "cron"]
+    scheduled = [metric for metric in metrics if metric.is_schedule]
     has_backlog = any(metric.type in ("External", "Object") and metric not in scheduled for metric in metrics)
     if is_database(main) or _keeps_state(group):
         return "bare", "it keeps state, and the other archetypes autoscale"

@@ -50,6 +50,11 @@ class Metric(NamedTuple):
         """Whether it measures CPU or memory."""
         return self.type in ("Resource", "ContainerResource")
 
+    @property
+    def is_schedule(self) -> bool:
+        """Whether it is a cron trigger."""
+        return self.trigger is not None and self.trigger.get("type") == "cron"
+
 
 class Autoscaler:
     """A HorizontalPodAutoscaler or a ScaledObject, with its defaults filled in."""

@@ -1,15 +1,25 @@
-"""Which PersistentVolumeClaims only one node or one pod can use at a time."""
+"""The PersistentVolumeClaims of a pod, and which of them only one node or one pod can use at a time."""
 
 import re
+from collections.abc import Iterator
 
-from rngen.data import dig
+from rngen.data import DataPath, dig
 from rngen.kube.index import Index
 from rngen.kube.manifest import Manifest
 from rngen.kube.selectors import LabelIndex
+from rngen.kube.workloads import Workload
 
 _FILE_SOURCES = {"nfs", "cephfs", "glusterfs", "azureFile", "local"}
 _FILE_STORAGE = re.compile(r"(?<![a-z])(nfs|efs|cephfs|smb|azurefile|filestore|local-path)|^file\.csi")
 """Network file systems attach to no node, and pods follow a local volume to its own."""
+
+
+def claims_of(workload: Workload) -> Iterator[tuple[DataPath, str]]:
+    """Yield the path and name of each claim among a pod's volumes."""
+    for position, volume in enumerate(workload.pod.get("volumes", ())):
+        if "persistentVolumeClaim" in volume:
+            path = (*workload.pod_path, "volumes", position, "persistentVolumeClaim", "claimName")
+            yield path, volume["persistentVolumeClaim"].get("claimName", "")
 
 
 def exclusive_mode(claim: Manifest, index: Index) -> str | None:

@@ -46,7 +46,7 @@ _LONGEST_CLOCK_CHANGE = timedelta(hours=2)
 def cron_fault(expression: str) -> str | None:
     """Return why KEDA cannot read a `start` or `end`, such as "the weekday `7` is not between 0 and 6", or None."""
     fields, zone = _split_zone(expression, "UTC")
-    if zone != "UTC" and not time_zone(zone):
+    if not time_zone(zone):
         return f"`{zone[:40]}` is no time zone"
     try:
         _for_cronsim(fields)

@@ -9,5 +9,4 @@ def handover_advice(workload: Manifest) -> str:
     if workload.kind not in (DEPLOYMENT.name, STATEFUL_SET.name, ROLLOUT.name):
         return "remove the field from the live object's last applied configuration, or give it to another field manager"
     prefix = "" if workload.kind == DEPLOYMENT.name else f"{workload.kind.lower()}/"
-    namespace = f" -n {workload.namespace}" if workload.namespace else ""
-    return f"run `rngen handover {prefix}{workload.name}{namespace} --apply`"
+    return f"run `rngen handover {prefix}{workload.name}{workload.namespace_flag} --apply`"

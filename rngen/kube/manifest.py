@@ -48,6 +48,11 @@ class Manifest:
     def group(self) -> str:
         return self.api_version.rpartition("/")[0]
 
+    @property
+    def namespace_flag(self) -> str:
+        """` -n NAMESPACE` for a command line about it, or nothing if it names none."""
+        return f" -n {self.namespace}" if self.namespace else ""
+
     def __str__(self) -> str:
         return f"{self.kind} `{self.name}`"
 

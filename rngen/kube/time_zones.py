@@ -3,7 +3,7 @@
 The zones are those of the tzdata package. The machine's would make results differ between machines.
 """
 
-from datetime import datetime, timedelta, tzinfo
+from datetime import UTC, datetime, timedelta, tzinfo
 from functools import cache, lru_cache
 
 _SAMPLE_YEAR = 2030
@@ -20,6 +20,8 @@ def zone_names() -> list[str]:
 @lru_cache(maxsize=64)
 def time_zone(name: str) -> tzinfo | None:
     """Return the zone of an IANA name, such as `Europe/Madrid`, or None for any other text."""
+    if name == "UTC":  # every CronJob asks for it, and reading the package would slow the start
+        return UTC
     from importlib.resources import files
     from zoneinfo import ZoneInfo
 

@@ -71,7 +71,7 @@ def main_port_path(written: Json) -> DataPath:
 
 @lru_cache(maxsize=256)
 def resolved_again(profile: Profile, name: str) -> ResolvedWorkload:
-    """Resolve a workload for a finding, so that a clean run need not keep every workload's values."""
+    """Resolve a workload for a finding or an edit, so that a clean run need not keep every workload's values."""
     return profile.workload(name)
 
 

@@ -111,9 +111,7 @@ def io_worker_on_cpu(autoscaler: Autoscaler, index: Index) -> Outcomes:
     """
     if "io-worker" not in autoscaler.manifest.facts.archetypes:
         return
-    demand_metrics = [
-        metric for metric in autoscaler.metrics if not metric.trigger or metric.trigger.get("type") != "cron"
-    ]
+    demand_metrics = [metric for metric in autoscaler.metrics if not metric.is_schedule]
     if demand_metrics and all(metric.is_resource for metric in demand_metrics):
         yield Violation(
             autoscaler.manifest,

@@ -1,12 +1,10 @@
 """Rules on claims that several pods mount."""
 
-from collections.abc import Iterator
-
 from rngen.capacity.footprint import surge, unavailable
 from rngen.checks.registry import Category, Outcomes, Reach, rule
-from rngen.data import DataPath, dig
+from rngen.data import dig
 from rngen.diagnostics.finding import Severity, Skipped
-from rngen.kube.claims import exclusive_mode
+from rngen.kube.claims import claims_of, exclusive_mode
 from rngen.kube.index import Index
 from rngen.kube.manifest import Manifest
 from rngen.kube.violation import Violation
@@ -34,7 +32,7 @@ def shared_rwo_volume(workload: Workload, index: Index) -> Outcomes:
         pod: {volumes: [{name: data, persistentVolumeClaim: {claimName: shop}}]}
         PersistentVolumeClaim: {spec: {accessModes: [ReadWriteMany], resources: {requests: {storage: 1Gi}}}}
     """
-    for path, name in _claims(workload):
+    for path, name in claims_of(workload):
         most = index.replica_range(workload)[1]
         claim = index.get("PersistentVolumeClaim", workload.manifest.namespace, name)
         if not claim:
@@ -64,14 +62,6 @@ def shared_rwo_volume(workload: Workload, index: Index) -> Outcomes:
                 [Edit(("spec", "strategy"), {"type": "Recreate"})],
                 Severity.WARNING,
             )
-
-
-def _claims(workload: Workload) -> Iterator[tuple[DataPath, str]]:
-    """Yield the path and name of each claim among a pod's volumes."""
-    for position, volume in enumerate(workload.pod.get("volumes", ())):
-        if "persistentVolumeClaim" in volume:
-            path = (*workload.pod_path, "volumes", position, "persistentVolumeClaim", "claimName")
-            yield path, volume["persistentVolumeClaim"].get("claimName", "")
 
 
 def _is_on_one_node(workload: Workload) -> bool:
@@ -119,7 +109,7 @@ def claim_under_two_workloads(_: Index, index: Index) -> Outcomes:
         manifest = workload.manifest
         if not index.replica_range(workload)[1] or manifest.spec.get("suspend") or not index.is_first(manifest):
             continue
-        for path, name in _claims(workload):
+        for path, name in claims_of(workload):
             claim = index.get("PersistentVolumeClaim", manifest.namespace, name)
             mode = exclusive_mode(claim, index) if claim else None
             if not claim or not mode:

@@ -22,7 +22,7 @@ from rngen.yamlio.edits import Edit
 def schedules_of(scaled: Autoscaler) -> Iterator[tuple[Metric, Json]]:
     """Yield each cron trigger's metric and metadata."""
     for metric in scaled.metrics:
-        if metric.trigger and metric.trigger.get("type") == "cron":
+        if metric.trigger and metric.is_schedule:
             yield metric, metric.trigger.get("metadata", {})
 
 
@@ -67,7 +67,7 @@ def _faults(metadata: Json) -> Iterator[tuple[str, str, str]]:
     if metadata.get("start") and metadata["start"] == metadata.get("end"):
         advice = "end it at another time; for a floor that always holds, raise the minimum"
         yield "end", ", the same as its start", advice
-    if metadata.get("timezone") not in (None, "", "UTC", "Local") and not time_zone(metadata["timezone"]):
+    if metadata.get("timezone") not in (None, "", "Local") and not time_zone(metadata["timezone"]):
         yield "timezone", ", which is no time zone", "write an IANA name, such as `Europe/Madrid`"
     if metadata.get("desiredReplicas") and not _replicas(metadata):
         advice = "write 1 or more; to be at zero at night, schedule the day and set the minimum to 0"

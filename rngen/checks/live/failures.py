@@ -72,9 +72,8 @@ def _failing(live: LiveWorkload, failure: Failure) -> Iterator[FailingContainer]
 
 
 def _logs(container: LiveContainer) -> str:
-    namespace = container.pod.manifest.namespace
-    command = f"kubectl logs {container.pod.manifest.name} -c {container.name}"
-    return f"{command} -n {namespace}" if namespace else command
+    pod = container.pod.manifest
+    return f"kubectl logs {pod.name} -c {container.name}{pod.namespace_flag}"
 
 
 def _kubelets_words(container: LiveContainer, probe: str) -> str:

@@ -20,7 +20,7 @@ def job_failed(live: LiveWorkload, index: Index) -> Outcomes:
     if job and failure.is_true:
         subject = str(job) if job is live.manifest else f"the last run of {live.manifest}"
         why = f"Its controller says {quoted(failure.message or failure.reason)}{_last_exit(job, live)}"
-        advice = f"`kubectl logs job/{job.name} -n {job.namespace}` shows why, while its pod is there"
+        advice = f"`kubectl logs job/{job.name}{job.namespace_flag}` shows why, while its pod is there"
         yield Violation(live.manifest, ("metadata", "name"), f"{subject} has failed", why, advice)
 
 

@@ -35,7 +35,8 @@ def _losses(pair: WorkloadPair) -> Iterator[tuple[str, str]]:
         )
         advice = (
             "first sync the ScaledObject with `takeOverHpa: false`, which renames its HPA; or run "
-            f"`kubectl delete scaledobject {before.manifest.name}{pair.namespace_flag} --cascade=foreground` "
+            f"`kubectl delete scaledobject {before.manifest.name}{pair.new.manifest.namespace_flag} "
+            "--cascade=foreground` "
             "just before this is applied"
         )
         yield message, advice

@@ -53,8 +53,7 @@ def _keeps_rolling_update(before: Manifest, after: Manifest) -> Iterator[Effect]
     if has_default and dig(after.spec, "updateStrategy", "type") == "OnDelete":
         message = f"the API server will refuse {after}, because `OnDelete` clashes with its default `rollingUpdate`"
         patch = '{"spec":{"updateStrategy":{"type":"OnDelete","rollingUpdate":null}}}'
-        namespace = f" -n {after.namespace}" if after.namespace else ""
-        advice = f"first run `kubectl patch statefulset {after.name}{namespace} -p '{patch}'`"
+        advice = f"first run `kubectl patch statefulset {after.name}{after.namespace_flag} -p '{patch}'`"
         yield Effect(after, Severity.ERROR, message, advice, Harm.REFUSED, ("spec", "updateStrategy"))
 
 

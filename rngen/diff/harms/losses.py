@@ -7,6 +7,7 @@ from rngen.diagnostics.finding import Severity
 from rngen.diagnostics.wording import listed
 from rngen.diff.effect import Effect, Harm
 from rngen.diff.scaling import WorkloadPair, workload_pairs
+from rngen.kube.claims import claims_of
 from rngen.kube.index import Index
 from rngen.kube.workloads import Workload
 
@@ -48,14 +49,10 @@ def _ordinals(workload: Workload, count: int) -> range:
 
 
 def _unmounted_claims(pair: WorkloadPair) -> Iterator[Effect]:
-    for claim in sorted(_claims_of(pair.old) - _claims_of(pair.new)):
+    before, after = ({name for _, name in claims_of(workload) if name} for workload in (pair.old, pair.new))
+    for claim in sorted(before - after):
         message = f"the new pods of {pair.new.manifest} do not have the data of the claim `{claim}`"
         yield Effect(pair.new.manifest, Severity.WARNING, message)
-
-
-def _claims_of(workload: Workload) -> set[str]:
-    names = (dig(volume, "persistentVolumeClaim", "claimName") for volume in workload.pod.get("volumes", ()))
-    return set(filter(None, names))
 
 
 def _lingering_account(pair: WorkloadPair, old: Index, new: Index) -> Iterator[Effect]:

@@ -46,10 +46,6 @@ class MetricSource(NamedTuple):
     """The highest value that its scaler reports."""
 
 
-def is_schedule(metric: Metric) -> bool:
-    return metric.trigger is not None and metric.trigger.get("type") == "cron"
-
-
 def measures_queue(metric: Metric) -> bool:
     trigger = metric.trigger or {}
     return trigger.get("type") in _QUEUE_SCALERS and "Rate" not in _metadata(metric).get("mode", "")
@@ -57,7 +53,7 @@ def measures_queue(metric: Metric) -> bool:
 
 def custom_metrics(autoscaler: Autoscaler) -> list[Metric]:
     """Return the metrics that are neither CPU, memory nor a schedule."""
-    return [metric for metric in autoscaler.metrics if not metric.is_resource and not is_schedule(metric)]
+    return [metric for metric in autoscaler.metrics if not metric.is_resource and not metric.is_schedule]
 
 
 def working_container(workload: Workload, autoscaler: Autoscaler | None) -> Container | None:
@@ -72,7 +68,7 @@ def working_container(workload: Workload, autoscaler: Autoscaler | None) -> Cont
 
 def start_of(scenario: Scenario, autoscaler: Autoscaler | None) -> datetime:
     """Return the scenario's start in the first schedule's time zone. A start without an offset is local there."""
-    schedules = filter(is_schedule, autoscaler.metrics if autoscaler else [])
+    schedules = [metric for metric in autoscaler.metrics if metric.is_schedule] if autoscaler else []
     zone = next((time_zone(_metadata(metric).get("timezone", "")) for metric in schedules), None)
     if not zone:
         return scenario.start
@@ -115,7 +111,7 @@ def metric_sources_of(
 
 
 def _require_known_metrics(autoscaler: Autoscaler, scenario: Scenario) -> None:
-    names = [metric.name for metric in autoscaler.metrics if metric.name != "cpu" and not is_schedule(metric)]
+    names = [metric.name for metric in autoscaler.metrics if metric.name != "cpu" and not metric.is_schedule]
     for name in scenario.metrics:
         if name not in names:
             message = f"{autoscaler.manifest} has no metric `{name}` that a scenario can set"
@@ -124,7 +120,7 @@ def _require_known_metrics(autoscaler: Autoscaler, scenario: Scenario) -> None:
 
 def _feed(metric: Metric, autoscaler: Autoscaler, scenario: Scenario) -> Signal | Curve | None:
     """Return the signal that a metric follows, a curve of its own, or None if the scenario gives it no value."""
-    if is_schedule(metric):
+    if metric.is_schedule:
         return _schedule(metric, autoscaler, scenario)
     if metric.is_resource and metric.name == "cpu":
         return "cpu" if scenario.cpu_cost else None

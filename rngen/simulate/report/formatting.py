@@ -6,7 +6,7 @@ from rngen.kube.durations import format_duration
 from rngen.kube.hpa.controller import Decision, Reason
 from rngen.kube.hpa.keda_failures import FALLBACK_VALUE
 from rngen.kube.quantities import format_cpu, format_memory
-from rngen.simulate.engine.metric_sources import MetricSource, is_schedule
+from rngen.simulate.engine.metric_sources import MetricSource
 from rngen.simulate.engine.setup import Setup
 
 LOAD_UNITS = {"cpu": "CPU cores", "requests": "Requests per second", "queue": "Messages per second"}
@@ -96,7 +96,7 @@ def _reading(source: MetricSource, value: int) -> str:
     metric = source.metric
     if value == FALLBACK_VALUE:
         return f"`{metric.name}` keeps failing, so its fallback"
-    if is_schedule(metric):
+    if metric.is_schedule:
         return f"the schedule `{metric.name}`{'' if value else ', which is closed,'}"
     name = {"cpu": "CPU", "memory": "memory"}.get(metric.name, f"`{metric.name}`")
     if metric.target_type == "Utilization":

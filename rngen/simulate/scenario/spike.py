@@ -11,7 +11,7 @@ from rngen.kube.autoscalers import Metric
 from rngen.kube.durations import format_duration
 from rngen.kube.hpa.behavior import behavior_of, seconds_to_scale
 from rngen.kube.hpa.utilization import request_of
-from rngen.simulate.engine.metric_sources import custom_metrics, is_schedule, measures_queue
+from rngen.simulate.engine.metric_sources import custom_metrics, measures_queue
 from rngen.simulate.engine.pod_settings import cpu_request
 from rngen.simulate.engine.target import Target
 from rngen.simulate.scenario.loading import Scenario, parse_scenario
@@ -61,7 +61,7 @@ def _load(target: Target, low: int, peak: int) -> Json:
     autoscaler = target.autoscaler
     all_metrics = autoscaler.metrics if autoscaler else []
     custom = custom_metrics(autoscaler) if autoscaler else []
-    metrics = [metric for metric in all_metrics if (metric.target or 0) > 0 and not is_schedule(metric)]
+    metrics = [metric for metric in all_metrics if (metric.target or 0) > 0 and not metric.is_schedule]
     cpu = next((metric for metric in metrics if metric.name == "cpu"), None)
     for metric in custom:
         if metric in metrics and (measures_queue(metric) or not (cpu or metric.target_type == "AverageValue")):

@@ -84,5 +84,5 @@ def is_cpu(metric: Metric) -> bool:
 def tuning_of(target: Target) -> Json:
     origin = target.workload.manifest.origin
     if isinstance(origin, WorkloadOrigin):
-        return dict(origin.profile.workload(origin.name).values.get("tuning", {}))
+        return dict(resolved_again(origin.profile, origin.name).values.get("tuning", {}))
     return {}

@@ -9,7 +9,6 @@ from rngen.kube.durations import format_duration
 from rngen.kube.hpa.behavior import SYNC_SECONDS
 from rngen.profile.schema.values import WEEKDAYS
 from rngen.simulate.engine.load_table import load_table
-from rngen.simulate.engine.metric_sources import is_schedule
 from rngen.simulate.engine.setup import Setup
 from rngen.simulate.engine.target import Target
 from rngen.simulate.report.formatting import DAY
@@ -33,7 +32,7 @@ Fields = dict[tuple[str, ...], object]
 def daily_windows(target: Target, setup: Setup) -> Fields:
     """Return a window for each time of day at which the load rises faster than pods can start, on most days."""
     assert target.autoscaler
-    if not utilization_metrics(target) or any(map(is_schedule, target.autoscaler.metrics)):
+    if not utilization_metrics(target) or any(metric.is_schedule for metric in target.autoscaler.metrics):
         return {}
     end = int(setup.end * (1 - HELD_BACK_SHARE)) if setup.scenario.is_recorded else setup.end
     rises = _steep_rises(setup, end)

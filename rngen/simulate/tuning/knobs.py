@@ -10,7 +10,6 @@ from rngen.kube.durations import format_duration
 from rngen.kube.hpa.behavior import Behavior, Policy, ScalingRules, seconds_to_scale
 from rngen.kube.quantities import canonical
 from rngen.render.resources.schedule import window_expressions
-from rngen.simulate.engine.metric_sources import is_schedule
 from rngen.simulate.engine.setup import Setup
 from rngen.simulate.tuning.bounds import Bounds, is_cpu
 from rngen.simulate.tuning.budgets import ReplicaLimits
@@ -62,7 +61,7 @@ def scaling_knobs(
     yield knob_of("minimum", counts, low, _setter(autoscaler.min_path))
     moved_by_load = {source.metric.path for setup in setups for source in setup.metric_sources if not source.curve}
     for metric in autoscaler.metrics:
-        if is_schedule(metric):
+        if metric.is_schedule:
             if _opens(metric, setups):
                 yield from _schedule(autoscaler, metric, limits.minimum)
         elif metric.path in moved_by_load and metric.target and metric.target_path != ("spec", "metrics"):
@@ -84,7 +83,7 @@ def unseen_counts(autoscaler: Autoscaler, setups: Sequence[Setup]) -> Iterator[E
     if replicas := dig(autoscaler.manifest.data, *fallback):
         yield Edit(fallback, replicas)
     for metric in autoscaler.metrics:
-        if is_schedule(metric) and not _opens(metric, setups):
+        if metric.is_schedule and not _opens(metric, setups):
             path = (*metric.path, "metadata", "desiredReplicas")
             yield Edit(path, dig(autoscaler.manifest.data, *path))
 

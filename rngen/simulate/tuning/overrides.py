@@ -1,6 +1,7 @@
 """The settings that a profile's `overrides` fix, whatever `tune` would write on a workload."""
 
 from rngen.data import DataPath, dig
+from rngen.profile.origin import resolved_again
 from rngen.profile.schema.values import SAME_AS_REQUEST
 from rngen.render.origin import WorkloadOrigin
 from rngen.simulate.engine.target import Target
@@ -11,6 +12,6 @@ def is_overridden(target: Target, path: DataPath) -> bool:
     origin = target.workload.manifest.origin
     if not isinstance(origin, WorkloadOrigin):
         return False
-    layers = origin.profile.workload(origin.name).layers
+    layers = resolved_again(origin.profile, origin.name).layers
     values = (dig(layer.data, *path) for layer in layers if layer.path == ("overrides",))
     return any(value not in (None, SAME_AS_REQUEST) for value in values)

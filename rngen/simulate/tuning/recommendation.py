@@ -9,7 +9,6 @@ from rngen.diagnostics.finding import Finding
 from rngen.kube.durations import format_duration
 from rngen.kube.hpa.behavior import ScalingRules, behavior_of
 from rngen.simulate.engine.match import Match
-from rngen.simulate.engine.metric_sources import is_schedule
 from rngen.simulate.engine.summary import Summary
 from rngen.simulate.engine.target import Target
 from rngen.simulate.report.tables import SummaryRow
@@ -132,7 +131,7 @@ def _settings(target: Target) -> Iterator[tuple[str, str]]:
     if fallback := dig(autoscaler.manifest.spec, "fallback", "replicas"):
         yield "fallback replicas", str(fallback)
     for metric in autoscaler.metrics:
-        if metric.trigger and is_schedule(metric):
+        if metric.trigger and metric.is_schedule:
             metadata = metric.trigger["metadata"]
             yield f"replicas of `{metric.name}`", str(metadata.get("desiredReplicas"))
             window = autoscaler.manifest.facts.schedule.get(metric.name)

@@ -40,11 +40,15 @@ class Space:
         if target.autoscaler and "autoscaling" not in bounds.keep:
             knobs += scaling_knobs(target.autoscaler, setups, bounds, self.limits)
             knobs.append(maximum_knob(target.autoscaler, self.limits, may_raise=may_raise_maximum))
-        knobs = [knob for knob in knobs if self._can_be_written(knob)]
-        overridden = [self._overridden_paths(knob) for knob in knobs]
-        self.overridden = [path for paths in overridden for path in paths]
+        self.knobs: list[Knob] = []
+        self.overridden: list[DataPath] = []
         """The paths in the workload whose knobs are left out, as `overrides` would win."""
-        self.knobs = [knob for knob, paths in zip(knobs, overridden, strict=True) if not paths]
+        for knob in knobs:
+            paths = _paths_in_workload(knob, target)
+            overridden = [path for path in paths or () if is_overridden(target, path)]
+            self.overridden += overridden
+            if paths is not None and not overridden:
+                self.knobs.append(knob)
         self._unseen_counts = list(unseen_counts(target.autoscaler, setups)) if target.autoscaler else []
         self.original = tuple(knob.original for knob in self.knobs)
         self.size_knob = self.knob("request") if utilization_metrics(target) else None
@@ -131,14 +135,18 @@ class Space:
             self._over_budget[key] = bool(self._budgets.violations(self.settings(point)))
         return self._over_budget[key]
 
-    def _can_be_written(self, knob: Knob) -> bool:
-        if not isinstance(self.target.workload.manifest.origin, WorkloadOrigin):
-            return True
-        return all(profile_edits(self.target, choice) is not None for choice in knob.choices[:2])
 
-    def _overridden_paths(self, knob: Knob) -> list[DataPath]:
-        edits = [edit for choice in knob.choices[:2] for edit in profile_edits(self.target, choice) or ()]
-        return [path for path in dict.fromkeys(edit.path[2:] for edit in edits) if is_overridden(self.target, path)]
+def _paths_in_workload(knob: Knob, target: Target) -> list[DataPath] | None:
+    """Return what a knob sets in a profile's workload, or None if that has no field for it. A manifest takes any."""
+    if not isinstance(target.workload.manifest.origin, WorkloadOrigin):
+        return []
+    paths = []
+    for choice in knob.choices[:2]:
+        edits = profile_edits(target, choice)
+        if edits is None:
+            return None
+        paths += [edit.path[2:] for edit in edits]
+    return list(dict.fromkeys(paths))
 
 
 def _scaled(count: Edit, factor: float) -> Edit:
